@@ -1,0 +1,3 @@
+"""Scaling laws of optimization."""
+
+__version__ = "0.1.0"

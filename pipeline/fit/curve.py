@@ -1,0 +1,105 @@
+"""Stage 3: the exponent and the knee of a convergence curve, with an automatic window."""
+
+import math
+
+import numpy as np
+
+from pipeline.fit.model import Fitted, fit_model
+from pipeline.numerics import LOG_2, Floats, log
+from pipeline.records import Curve, Cutoff, Estimate, Fit, Inapplicable, Trajectory
+
+_MIN_POINTS = 8
+_WINDOW_STARTS = (1 / 2, 1 / 3, 2 / 3)  # shares of the usable range of log k
+_STEEPEST = 8.0  # beyond this local exponent an exponential tail teaches nothing new
+_BEND_GAIN = 3.0  # a bend must cut the residual this many times, or it is only a wiggle
+_FARTHEST_KNEE = 10.0  # a knee more horizons away than this has not been seen
+
+
+def fit_trajectory(trajectory: Trajectory, accuracy: float = 0.0) -> Fit:
+    """Fit a method's curve, leaving out gaps that the `accuracy` of F* blurs."""
+    if trajectory.diverged:
+        raise Inapplicable("the method diverged")
+    log_gap = trajectory.log_gap
+    late = log_gap[len(log_gap) // 2 :]
+    if np.any(late[1:] > late[:-1]):
+        # Checkpoints catch an oscillation at random phases; its local mean has no such noise.
+        log_gap = trajectory.companions.get("trend", log_gap)
+    usable = (trajectory.steps > 0) & (log_gap > log(100 * accuracy))
+    return fit_power_law(Curve(trajectory.steps[usable], log_gap[usable]))
+
+
+def fit_power_law(curve: Curve) -> Fit:
+    """Fit three nested windows. The surest gives the value; their spread widens the interval."""
+    if len(curve.steps) < _MIN_POINTS:
+        raise Inapplicable(f"fewer than {_MIN_POINTS} checkpoints have a gap that can be fitted")
+    windows = _windows(curve)
+    first = _choose_shape(windows[0])
+    cutoff = first.model.cutoff
+    fits = [first, *(fit_model(*window, cutoff, first.model) for window in windows[1:])]
+    noises = [_noise(fitted, window) for fitted, window in zip(fits, windows, strict=True)]
+    surest = min(range(len(fits)), key=lambda i: noises[i] * fits[i].sensitivity[0])
+    best, steps = fits[surest], windows[surest].steps
+
+    def estimate(values: list[float], sensitivity: float) -> Estimate:
+        value = values[surest]
+        error = 2 * noises[surest] * sensitivity if sensitivity < math.inf else math.inf
+        margin = max(error, *(abs(other - value) for other in values))
+        return Estimate(value, value - margin, value + margin)
+
+    knee = None
+    if best.model.knee <= _FARTHEST_KNEE * curve.steps[-1]:
+        log_knee = estimate([math.log(fitted.model.knee) for fitted in fits], best.sensitivity[1])
+        if log_knee.high - log_knee.value < math.log(_FARTHEST_KNEE):
+            knee = Estimate(*map(math.exp, log_knee))
+    return Fit(
+        exponent=estimate([fitted.model.exponent for fitted in fits], best.sensitivity[0]),
+        log_amplitude=best.model.log_amplitude,
+        knee=knee,
+        cutoff=cutoff if knee else Cutoff.NONE,
+        window=(float(steps[0]), float(steps[-1])),
+        residual=best.residual,
+    )
+
+
+def local_exponents(curve: Curve) -> tuple[Floats, Floats]:
+    """−d log a / d log k between checkpoints, and the steps at which it is taken."""
+    usable = (curve.steps > 0) & np.isfinite(curve.log_values)
+    steps, log_values = curve.steps[usable], curve.log_values[usable]
+    lengths = np.diff(np.log(steps))
+    # The logarithmic mean of two steps is exact for an exponential as well as for a power law.
+    return np.diff(steps) / lengths, -np.diff(log_values) / lengths
+
+
+def _windows(curve: Curve) -> list[Curve]:
+    end = max(_end_of_bend(curve), _MIN_POINTS)
+    log_steps = np.log(curve.steps[:end])
+    starts = np.searchsorted(log_steps, np.interp(_WINDOW_STARTS, (0, 1), log_steps[[0, -1]]))
+    return [
+        Curve(curve.steps[start:end], curve.log_values[start:end])
+        for start in np.minimum(starts, end - _MIN_POINTS)
+    ]
+
+
+def _end_of_bend(curve: Curve) -> int:
+    """The number of checkpoints before the curve is a plain exponential for good."""
+    log_steps = np.log(curve.steps)
+    earlier, earliest = (
+        np.interp(log_steps - octaves * LOG_2, log_steps, curve.log_values) for octaves in (1, 2)
+    )
+    drop, previous_drop = earlier - curve.log_values, earliest - earlier
+    exponential = (drop > _STEEPEST * LOG_2) & (drop > 1.5 * previous_drop)
+    return int(np.flatnonzero(~exponential)[-1]) + 1
+
+
+def _choose_shape(window: Curve) -> Fitted:
+    straight = fit_model(*window, Cutoff.NONE)
+    bends = (fit_model(*window, cutoff) for cutoff in (Cutoff.RIDGE, Cutoff.SIZE))
+    bent = min(bends, key=lambda fitted: fitted.residual)
+    rounding = 1e-12 * (1 + float(np.abs(window.log_values).max()))
+    return bent if _BEND_GAIN * (bent.residual + rounding) < straight.residual else straight
+
+
+def _noise(fitted: Fitted, window: Curve) -> float:
+    """Residuals are smooth in log k, so a window holds about one independent one per e-fold."""
+    independent = max(math.log(window.steps[-1] / window.steps[0]), 1)
+    return fitted.residual * math.sqrt(max(len(window.steps) / independent, 1))

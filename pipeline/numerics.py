@@ -1,0 +1,55 @@
+"""Array types, and arithmetic on quantities that are carried as logarithms."""
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+
+LOG_2 = math.log(2)
+LOG_10 = math.log(10)
+
+
+def log(values: ArrayLike) -> Floats:
+    """The logarithm, for which log 0 = −∞ is a value like any other."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(values), dtype=float)
+
+
+def exp(log_values: ArrayLike) -> Floats:
+    """The exponential, overflowing quietly to ∞."""
+    with np.errstate(over="ignore"):
+        return np.asarray(np.exp(log_values), dtype=float)
+
+
+def log_sum(log_terms: Floats) -> Floats:
+    """log Σ exp over the last axis; several times faster than SciPy's on small arrays."""
+    peak = log_terms.max(axis=-1, keepdims=True)
+    shift = np.where(np.isfinite(peak), peak, 0.0)
+    # Terms this small add nothing, and exp is slow where it underflows.
+    total = exp(np.maximum(log_terms - shift, -100.0)).sum(axis=-1)
+    return np.asarray(np.log(total) + peak[..., 0])
+
+
+def log_power(log_base: ArrayLike, power: ArrayLike) -> Floats:
+    """log(base^power), with 0⁰ = 1."""
+    with np.errstate(invalid="ignore"):
+        product = np.multiply(power, log_base)
+    return np.where(np.equal(power, 0), 0.0, product)
+
+
+def checkpoints(horizon: int, count: int) -> Floats:
+    """Step 0, then min(count, horizon) distinct steps from 1 to the horizon, log-spaced."""
+    if horizon <= count:
+        return np.arange(horizon + 1.0)
+    # Early steps are consecutive, until the geometric spacing exceeds one step.
+    first = next(n for n in range(1, count) if n * (horizon / n) ** (1 / (count - n)) >= n + 1)
+    spaced = np.floor(np.geomspace(first, horizon, count - first + 1) + 0.5)
+    return np.concatenate([np.arange(float(first)), spaced])
+
+
+def spread(size: int, count: int) -> NDArray[np.intp]:
+    """At most `count` evenly spread indices below `size`, the first and last among them."""
+    return np.unique(np.linspace(0, size - 1, min(size, count)).round().astype(np.intp))

@@ -1,0 +1,1 @@
+"""Stage 1: each problem builds a `Spectrum` or an `Objective`."""

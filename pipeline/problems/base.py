@@ -1,0 +1,70 @@
+"""What the pipeline asks of a problem."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar, TypeAlias
+
+import psutil
+
+from pipeline.errors import InputError
+from pipeline.numerics import Floats
+from pipeline.records import Instance, Resolution, Traits
+from pipeline.settings import Coordinates, Settings
+from pipeline.theory.laws import PowerLaws
+
+Prepared: TypeAlias = Mapping[str, Floats]
+
+
+class Problem(Settings, ABC):
+    """The fields of a subclass are the keys of its file in `conf/problem/`."""
+
+    # Those of alpha, beta, dim and lambda_k that have an effect on this problem.
+    uses: ClassVar[frozenset[str]] = frozenset({"lambda_k"})
+
+    @abstractmethod
+    def traits(self, at: Coordinates, resolution: Resolution) -> Traits:
+        """Describe the problem without building it."""
+
+    @abstractmethod
+    def build(self, at: Coordinates, resolution: Resolution, prepared: Prepared) -> Instance:
+        """Build the problem at one point, from what `prepare` returned."""
+
+    def check(self, at: Coordinates) -> None:
+        """Raise `InputError` if the point cannot be built. Called before any work starts."""
+
+    def prepare(self, seed: int) -> Prepared:
+        """The costly work, done once for all the points that share these settings and seed."""
+        return {}
+
+    def memory(self) -> float:
+        """The bytes that `prepare` needs at its peak."""
+        return 0.0
+
+    def fingerprint(self) -> str:
+        """A digest of any input that the settings only name, such as the contents of a file."""
+        return ""
+
+    def natural_horizon(self, at: Coordinates) -> float:
+        """What `horizon=auto` means: the gradient steps for which the problem follows its law."""
+        raise InputError("horizon=auto is not defined for this problem: give a number of steps")
+
+    def exponents(self, at: Coordinates) -> tuple[float, float] | None:
+        """The α and β that theory predicts, if it does."""
+        return None
+
+    def power_laws(self, at: Coordinates) -> PowerLaws | None:
+        """The exact power laws of the spectrum, constants included, where they are known."""
+        return None
+
+    @property
+    def shares_work(self) -> bool:
+        return type(self).prepare is not Problem.prepare
+
+
+def require_memory(needed: float, keys: str) -> None:
+    available = psutil.virtual_memory().total
+    if needed > available:
+        raise InputError(
+            f"{keys} needs about {needed / 1e9:,.1f} GB of memory, and this machine has "
+            f"{available / 1e9:.1f} GB: choose a smaller size"
+        )

@@ -1,0 +1,68 @@
+"""Typed settings. Their values live in `conf/`; each type's description says what it allows."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+
+MAX_HORIZON = 10**15  # steps and ranks stay exact in a float
+MAX_DIM = 10**15
+
+
+def number(low: float, high: float, *, above: bool = False) -> Any:
+    """The constraint for a real number from `low` (or `above` it) up to `high`."""
+    if above:
+        return Field(gt=low, le=high, description=f"a number above {low:g}, up to {high:g}")
+    return Field(ge=low, le=high, description=f"a number from {low:g} to {high:g}")
+
+
+def whole(low: int, high: float, *, or_word: str = "") -> Any:
+    """The constraint for a whole number; `1e6` counts as one."""
+    alternative = f", or {or_word}" if or_word else ""
+    allowed = f"a whole number from {low} to {high:g}{alternative}"
+    return Field(ge=low, le=high, description=allowed)
+
+
+Scale = Annotated[float, number(1e-50, 1e50)]
+Noise = Annotated[float, number(0, 1e50)]
+Size = Annotated[float, Field(ge=1, description=f"a whole number from 1 to {MAX_DIM:g}, or inf")]
+Schedule = Literal["constant", "inverse_sqrt", "inverse"]
+
+
+class Settings(BaseModel):
+    """A frozen, validated part of the config."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _truth_is_no_number(cls, value: object, info: ValidationInfo) -> object:
+        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation != bool:  # noqa: E721
+            raise ValueError
+        return value
+
+
+def whole_or_infinite(size: float) -> float:
+    """The validator for a `Size`."""
+    if size != float("inf") and (size % 1 or size > MAX_DIM):
+        raise ValueError
+    return size
+
+
+class Coordinates(Settings):
+    """The top-level keys, which locate a point whatever its problem and method."""
+
+    alpha: Annotated[float, number(0, 100, above=True)]
+    beta: Annotated[float, number(-100, 100)]
+    lambda_k: Annotated[float, number(0, 1e15)]
+    horizon: Annotated[int, whole(1, MAX_HORIZON, or_word="auto")]
+    dim: Size
+    step_size: Annotated[float, number(1e-15, 1e6)]
+    seed: Annotated[int, whole(0, 2**32 - 1)]
+    checkpoints: Annotated[int, whole(20, 5000)]
+
+    _check_dim = field_validator("dim")(whole_or_infinite)
+
+    @property
+    def relative_ridge(self) -> float:
+        """λ/L, where L is the top eigenvalue without the ridge."""
+        return self.lambda_k / self.horizon
