@@ -153,6 +153,7 @@ class Objective:
     accuracy: float  # F* lies at most this far below `minimum`
     ridge: float = 0.0
     smoothness: float = math.inf
+    sample_smoothness: float = math.inf  # of the steepest term of the mean
     strong_convexity: float = 0.0
     lipschitz: float = math.inf  # B: bounds the root mean square of a sampled subgradient too
     edge: float = 0.0  # the least curvature at the minimizer, without the ridge
@@ -164,6 +165,10 @@ class Objective:
     @property
     def log_squared_radius(self) -> float:
         return float(log(np.sum((self.start - self.minimizer) ** 2)))
+
+    def gap(self, theta: Floats) -> float:
+        """F(θ) − F*, or the accuracy of F* where the gap is too small to tell."""
+        return max(self.value(theta) - self.minimum, self.accuracy)
 
 
 Instance: TypeAlias = Spectrum | Objective
