@@ -117,7 +117,9 @@ def _with_frozen_tail(head: Spectrum, laws: PowerLaws, log_end: float) -> Spectr
     log_last = -laws.alpha * log_end
     return replace(
         head,
-        log_eigenvalue=np.append(head.log_eigenvalue, laws.log_top + np.array([log_last, log_mean])),
+        log_eigenvalue=np.append(
+            head.log_eigenvalue, laws.log_top + np.array([log_last, log_mean])
+        ),
         log_target=np.append(head.log_target, [-math.inf, laws.log_target + log_tail(kappa)]),
         log_multiplicity=np.append(
             head.log_multiplicity, [log_tail(laws.alpha) - log_last, -math.inf]

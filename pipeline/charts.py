@@ -1,0 +1,66 @@
+"""Figures and tables as plain data: an analysis says what to show, and `report` alone decides how."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from pipeline.numerics import Floats
+
+Scale: TypeAlias = Literal["log", "linear"]
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Labels are plain Unicode text, never markup. Series that share a label share a legend entry."""
+
+    x: ArrayLike
+    y: ArrayLike
+    label: str = ""
+    style: Literal["line", "dashed", "dotted", "dots", "rings"] = "line"
+    colour: int | None = None  # a place in the palette; black if neither this nor `shade` is set
+    shade: float | None = None  # a positive value on the chart's logarithmic colour bar
+    band: tuple[ArrayLike, ArrayLike] | None = None  # drawn as error bars on dots
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """Values from 0 to 1 behind the series, with a row for each y."""
+
+    x: Floats
+    y: Floats
+    values: Floats
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    xlabel: str
+    ylabel: str
+    series: Sequence[Series]
+    title: str = ""
+    xscale: Scale = "log"
+    yscale: Scale = "log"
+    xlim: tuple[float, float] | None = None
+    ylim: tuple[float, float] | None = None
+    field: Field | None = None
+    window: tuple[float, float] | None = None  # a range of x to shade, such as a fit's
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    name: str  # of its files
+    caption: str
+    panels: Sequence[Panel]
+    shade_label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows of plain values; `columns` maps the keys to show to their headings."""
+
+    title: str
+    columns: Mapping[str, str]
+    rows: Sequence[Mapping[str, str | float | None]]
+    caption: str = ""
