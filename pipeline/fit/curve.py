@@ -9,9 +9,10 @@ from pipeline.numerics import LOG_2, Floats, log
 from pipeline.records import Curve, Cutoff, Estimate, Fit, Inapplicable, Trajectory
 
 _MIN_POINTS = 8
-_WINDOW_STARTS = (1 / 2, 1 / 3, 2 / 3)  # shares of the usable range of log k
+_WINDOW_STARTS = (1 / 3, 1 / 2, 2 / 3)  # shares of the usable range of log k
 _STEEPEST = 8.0  # beyond this local exponent an exponential tail teaches nothing new
 _BEND_GAIN = 3.0  # a bend must cut the residual this many times, or it is only a wiggle
+_TRANSIENT_GAIN = 2.0  # likewise for each later start of the window
 _FARTHEST_KNEE = 10.0  # a knee more horizons away than this has not been seen
 
 
@@ -29,20 +30,21 @@ def fit_trajectory(trajectory: Trajectory, accuracy: float = 0.0) -> Fit:
 
 
 def fit_power_law(curve: Curve) -> Fit:
-    """Fit three nested windows. The surest gives the value; their spread widens the interval."""
+    """Fit three nested windows. One gives the value, and their spread widens its interval."""
     if len(curve.steps) < _MIN_POINTS:
         raise Inapplicable(f"fewer than {_MIN_POINTS} checkpoints have a gap that can be fitted")
     windows = _windows(curve)
-    first = _choose_shape(windows[0])
-    cutoff = first.model.cutoff
-    fits = [first, *(fit_model(*window, cutoff, first.model) for window in windows[1:])]
-    noises = [_noise(fitted, window) for fitted, window in zip(fits, windows, strict=True)]
-    surest = min(range(len(fits)), key=lambda i: noises[i] * fits[i].sensitivity[0])
-    best, steps = fits[surest], windows[surest].steps
+    widest = _choose_shape(windows[0])
+    cutoff = widest.model.cutoff
+    fits = [widest, *(fit_model(*window, cutoff, widest.model) for window in windows[1:])]
+    # A wide window averages wiggles out; a later one pays only where a transient is dying away.
+    chosen = min(range(len(fits)), key=lambda index: fits[index].residual * _TRANSIENT_GAIN**index)
+    best, steps = fits[chosen], windows[chosen].steps
+    noise = _noise(best, windows[chosen])
 
     def estimate(values: list[float], sensitivity: float) -> Estimate:
-        value = values[surest]
-        error = 2 * noises[surest] * sensitivity if sensitivity < math.inf else math.inf
+        value = values[chosen]
+        error = 2 * noise * sensitivity if sensitivity < math.inf else math.inf
         margin = max(error, *(abs(other - value) for other in values))
         return Estimate(value, value - margin, value + margin)
 

@@ -48,9 +48,9 @@ class Problem(Settings, ABC):
         """What `horizon=auto` means: the gradient steps for which the problem follows its law."""
         raise InputError("horizon=auto is not defined for this problem: give a number of steps")
 
-    def exponents(self, at: Coordinates) -> tuple[float, float] | None:
-        """The α and β that theory predicts, if it does."""
-        return None
+    def exponents(self, at: Coordinates) -> tuple[float | None, float | None]:
+        """The α and β that theory predicts, where it does."""
+        return None, None
 
     def power_laws(self, at: Coordinates) -> PowerLaws | None:
         """The exact power laws of the spectrum, constants included, where they are known."""

@@ -1,0 +1,31 @@
+# One point. An experiment sweeps some of these keys under -m. See docs/configuration.md.
+defaults:
+  - _self_
+  - problem: power_law
+  - optimizer: gd
+  - experiment: transition
+  - override hydra/sweeper: grid
+  - override hydra/launcher: joblib
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
+
+alpha: 2.0        # eigenvalues decay as i^−α
+beta: 1.0         # squared initial errors decay as i^−β
+lambda_k: 1.0     # λ · horizon / L, where L is the top eigenvalue without the ridge
+horizon: 1000000  # the last iteration
+dim: inf          # the number of modes
+step_size: 1.0    # γ · h₁, so 1 is the classical step
+seed: 0
+checkpoints: 200  # log-spaced steps at which the curve is recorded
+
+output_dir: null  # the sweep's folder; a new one under outputs/ if null
+max_hours: 1.0    # a point that would take longer is refused
+
+hydra:
+  # The sweep's folder has the config of every point, so Hydra keeps no copies of its own.
+  output_subdir: null
+  run:
+    dir: .
+  job:
+    name: pipeline
+    chdir: false

@@ -1,0 +1,6 @@
+# @package _global_
+horizon: 3000  # the 1,797 images follow their law for about this long
+
+problem:
+  _target_: pipeline.problems.digits.Digits
+  d: 2000  # random ReLU features

@@ -1,0 +1,3 @@
+_target_: pipeline.problems.power_law.PowerLaw
+L: 1.0      # the top eigenvalue, without the ridge
+Delta: 1.0  # the initial error in the top mode
