@@ -1,7 +1,7 @@
-"""The model A k^−ω · cutoff(k/k_c), and its least-squares fit in logarithms."""
+"""The model floor + A k^−ω · cutoff(k/k_c), and its least-squares fit in logarithms."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import leastsq
@@ -10,8 +10,9 @@ from pipeline.numerics import Floats
 from pipeline.records import Cutoff
 from pipeline.theory.special import log_transition, log_truncated
 
-_EXPONENT_RANGE = {Cutoff.RIDGE: (1e-3, 2e3), Cutoff.SIZE: (-50.0, 2e3)}
+_EXPONENT_RANGE = {Cutoff.NONE: (-50.0, 2e3), Cutoff.RIDGE: (1e-3, 2e3), Cutoff.SIZE: (-50.0, 2e3)}
 _LOG_KNEE_RANGE = (-10.0, 40.0)  # of the knee over the last step
+_NUDGE = 1e-6  # the step of a finite difference
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,14 @@ class Model:
     exponent: float
     cutoff: Cutoff = Cutoff.NONE
     knee: float = math.inf
+    log_floor: float = -math.inf
 
     def log_value(self, steps: Floats) -> Floats:
+        excess = self.log_excess(steps)
+        return excess if self.log_floor == -math.inf else np.logaddexp(excess, self.log_floor)
+
+    def log_excess(self, steps: Floats) -> Floats:
+        """The logarithm of the part above the floor."""
         power_law = self.log_amplitude - self.exponent * np.log(steps)
         if self.cutoff is Cutoff.NONE:
             return power_law
@@ -30,6 +37,15 @@ class Model:
         # Γ(ω) is divided out only where it is finite: Zipf spectra have ω ≤ 0.
         log_norm = math.lgamma(self.exponent) if self.exponent > 0 else 0.0
         return power_law + log_truncated(self.exponent, steps / self.knee) - log_norm
+
+    def gradient(self, steps: Floats) -> Floats:
+        """The derivatives of `log_excess` by log A, ω and any log k_c, with a row for each step."""
+        nudged = [replace(self, exponent=self.exponent + _NUDGE)]
+        if self.cutoff is not Cutoff.NONE:
+            nudged.append(replace(self, knee=self.knee * math.exp(_NUDGE)))
+        here = self.log_excess(steps)
+        slopes = [(other.log_excess(steps) - here) / _NUDGE for other in nudged]
+        return np.column_stack([np.ones(len(steps)), *slopes])
 
 
 @dataclass(frozen=True)
@@ -41,31 +57,54 @@ class Fitted:
 
 
 def fit_model(
-    steps: Floats, log_values: Floats, cutoff: Cutoff, start: Model | None = None
+    steps: Floats,
+    log_values: Floats,
+    cutoff: Cutoff,
+    start: Model | None = None,
+    weights: Floats | None = None,
 ) -> Fitted:
-    """Fit one shape, from `start` or from a guess read off the curve's slopes."""
-    if cutoff is Cutoff.NONE:
+    """Fit one shape, from `start` or from a guess read off the curve's slopes.
+
+    A floor is fitted if `start` has one. `weights` is a matrix that turns the residuals into
+    independent ones of equal variance.
+    """
+    bent, floored = cutoff is not Cutoff.NONE, start is not None and start.log_floor > -math.inf
+    if not bent and not floored and weights is None:
         centred = np.log(steps) - np.log(steps).mean()
         exponent = -float(centred @ log_values / (centred @ centred))
         sensitivity = (1 / float(np.linalg.norm(centred)), math.inf)
-        return _with_amplitude(Model(0.0, exponent), steps, log_values, sensitivity)
+        return _with_amplitude(Model(0.0, exponent), steps, log_values, sensitivity, None)
+
+    # The floor is measured against the power law at the first step, which ω then leaves in place.
+    log_first = math.log(steps[0])
 
     def model(parameters: Floats) -> Model:
         (low, high), (nearest, farthest) = _EXPONENT_RANGE[cutoff], _LOG_KNEE_RANGE
-        knee = steps[-1] * math.exp(min(max(parameters[1], nearest), farthest))
-        return Model(0.0, min(max(float(parameters[0]), low), high), cutoff, float(knee))
+        exponent = min(max(float(parameters[0]), low), high)
+        knee = (
+            steps[-1] * math.exp(min(max(parameters[1], nearest), farthest)) if bent else math.inf
+        )
+        log_floor = float(parameters[-1]) - exponent * log_first if floored else -math.inf
+        return Model(0.0, exponent, cutoff, float(knee), log_floor)
 
     def residuals(parameters: Floats) -> Floats:
         difference = log_values - model(parameters).log_value(steps)
-        return np.asarray(difference - difference.mean())  # the best amplitude is their mean
+        difference -= _level(difference, weights)
+        return difference if weights is None else weights @ difference
 
     start = start or _guess(steps, log_values)
-    initial = np.array([start.exponent, math.log(start.knee / steps[-1])])
+    initial = [start.exponent]
+    if bent:
+        initial.append(math.log(start.knee / steps[-1]))
+    if floored:
+        initial.append(start.log_floor - start.log_amplitude + start.exponent * log_first)
+    size = len(initial)
     best, covariance, *_ = leastsq(
-        residuals, initial, full_output=True, factor=1, diag=[1, 1], ftol=1e-6, maxfev=60
+        residuals, initial, full_output=True, factor=1, diag=[1] * size, ftol=1e-6, maxfev=30 * size
     )
     errors = np.full(2, math.inf) if covariance is None else np.sqrt(np.abs(np.diag(covariance)))
-    return _with_amplitude(model(best), steps, log_values, (float(errors[0]), float(errors[1])))
+    sensitivity = (float(errors[0]), float(errors[1]) if bent else math.inf)
+    return _with_amplitude(model(best), steps, log_values, sensitivity, weights)
 
 
 def _guess(steps: Floats, log_values: Floats) -> Model:
@@ -76,9 +115,22 @@ def _guess(steps: Floats, log_values: Floats) -> Model:
     return Model(0.0, max(float(early), 0.02), knee=float(steps[-1] / max(late - early, 1e-6)))
 
 
+def _level(difference: Floats, weights: Floats | None) -> float:
+    """The constant that fits best, which is the logarithm of the best amplitude."""
+    if weights is None:
+        return float(difference.mean())
+    constant = weights.sum(axis=1)
+    return float(constant @ weights @ difference / (constant @ constant))
+
+
 def _with_amplitude(
-    shape: Model, steps: Floats, log_values: Floats, sensitivity: tuple[float, float]
+    shape: Model,
+    steps: Floats,
+    log_values: Floats,
+    sensitivity: tuple[float, float],
+    weights: Floats | None,
 ) -> Fitted:
     difference = log_values - shape.log_value(steps)
-    model = Model(float(difference.mean()), shape.exponent, shape.cutoff, shape.knee)
-    return Fitted(model, float(difference.std()), sensitivity)
+    level = _level(difference, weights)
+    model = replace(shape, log_amplitude=level, log_floor=shape.log_floor + level)
+    return Fitted(model, math.sqrt(np.mean((difference - level) ** 2)), sensitivity)
