@@ -13,8 +13,10 @@ from charset_normalizer import from_bytes
 from pipeline.errors import InputError
 
 MAX_BYTES = 2 * 10**9  # of a file, and of what it unpacks to
+MAX_SIDE = 50_000_000  # rows or columns of a sparse matrix
+CUT_OFF_NOTE = "the last line has no line end: if the file was cut off, that row is wrong"
 
-_UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _REFUSED = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, which is never loaded",
     (b"PK\x03\x04",): "a zip archive, such as a workbook or a checkpoint",

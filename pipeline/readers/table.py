@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
 from pipeline.readers import cells
-from pipeline.readers.files import decode, parsing, read_bytes, require_size
+from pipeline.readers.files import CUT_OFF_NOTE, decode, parsing, read_bytes, require_size
 from pipeline.readers.layout import DELIMITERS, Layout, Row, find_layout, split_rows
 from pipeline.readers.options import TableOptions
 
@@ -145,7 +145,7 @@ def _parse_text(text: str, options: TableOptions, notes: list[str]) -> FileTable
     if decimal == ",":
         notes.append("the decimal mark is a comma")
     if not text.endswith("\n"):
-        notes.append("the last line has no line end: if the file was cut off, that row is wrong")
+        notes.append(CUT_OFF_NOTE)
     return FileTable(frame, tuple(notes), layout.header is not None)
 
 

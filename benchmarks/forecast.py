@@ -1,0 +1,142 @@
+"""The matrix-free forecast against its targets: `python -m benchmarks.forecast [FILE[:TARGET] …]`.
+
+Any files that are named join scikit-learn's bundled sets in the check of the bracket.
+"""
+
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn import datasets
+
+from pipeline.forecasting import Forecast, forecast
+from pipeline.forecasting.journal import Journal
+from pipeline.forecasting.regression import Regression, regression
+from pipeline.forecasting.request import Recipe
+from pipeline.forecasting.samples import Samples
+
+RELATIVE_RIDGE = 1e-6
+BUNDLED = ("iris", "wine", "diabetes", "breast_cancer", "digits")
+DIGITS_WIDTH = 2000
+
+
+class Line(NamedTuple):
+    what: str
+    measured: str
+    target: str
+    met: bool
+
+
+def bundled(name: str) -> Any:
+    return getattr(datasets, f"load_{name}")(return_X_y=True)
+
+
+def with_small_ridge(*problem: Any, **options: Any) -> Callable[..., Forecast]:
+    top = forecast(*problem, **options, method="lanczos", max_steps=1).top_eigenvalue
+    return partial(forecast, *problem, **options, ridge=RELATIVE_RIDGE * top)
+
+
+def brackets(files: list[str]) -> Iterator[Line]:
+    problems = {name: bundled(name) for name in BUNDLED}
+    problems |= {file: file.rsplit(":", 1) for file in files}
+    held, widths, products = [], [], []
+    for name, problem in problems.items():
+        for features in ("relu", "rbf"):
+            ask = with_small_ridge(*problem, features=features)
+            for epsilon in (1e-2, 1e-3, 1e-6):
+                exact = ask(epsilon=epsilon, method="exact").iterations
+                found = ask(epsilon=epsilon, method="lanczos")
+                low, high = found.iterations_low or 0, found.iterations_high or np.inf
+                held.append(low <= exact <= high)
+                widths.append(high / low - 1)
+                products.append(found.products)
+                print(
+                    f"  {name} {features} ε={epsilon:g}: {low:,} ≤ {exact:,} ≤ {high:,} "
+                    f"in {found.products} products",
+                    file=sys.stderr,
+                )
+    yield Line("brackets that hold", f"{sum(held)} of {len(held)}", "all", all(held))
+    yield Line("widest bracket", f"{max(widths):.2%}", "≤ 1%", max(widths) <= 0.01)
+    yield Line("most products", str(max(products)), "≤ 250", max(products) <= 250)
+
+
+def posed(inputs: Any, target: Any, **options: Any) -> Regression:
+    plain = {"kind": "data", "scale": "standard", "features": "linear", "missing": "drop"}
+    unset = dict.fromkeys(("width", "bandwidth", "drop", "categorical"))
+    recipe = Recipe.model_validate(plain | unset | options)
+    return regression(Samples(inputs, target, 0), recipe, 0, Journal())
+
+
+def speed() -> Iterator[Line]:
+    """Gradient descent is timed for five seconds and extrapolated: its steps all cost the same."""
+    inputs, target = bundled("digits")
+    ask = with_small_ridge(inputs, target, features="relu", width=DIGITS_WIDTH)
+    problem = posed(inputs, target.astype(float), features="relu", width=DIGITS_WIDTH)
+    seconds = {}
+    for method in ("auto", "lanczos"):
+        start = time.perf_counter()
+        result = ask(method=method)
+        seconds[method] = time.perf_counter() - start
+    features, theta, steps = problem.matrix, np.zeros(problem.dim), 0
+    step, start = 1 / (result.top_eigenvalue + result.ridge), time.perf_counter()
+    while steps < result.iterations and time.perf_counter() - start < 5:
+        gradient = features.T @ (features @ theta - problem.target) / len(target)
+        theta -= step * (gradient + result.ridge * theta)
+        steps += 1
+    descent = (time.perf_counter() - start) / steps * result.iterations
+    for method, taken in seconds.items():
+        measured = f"{descent / taken:,.0f}× ({taken:.2f} s against {descent:,.0f} s)"
+        yield Line(f"speed-up on digits, {method}", measured, "≥ 100×", descent >= 100 * taken)
+
+
+def sparse_problem(rows: int, columns: int = 10**5, per_row: int = 10) -> tuple[Any, Any]:
+    """Like counts of words: a few columns are common, and most are rare."""
+    rng = np.random.default_rng(0)
+    at = (columns * rng.random(rows * per_row) ** 3).astype(np.int32)
+    starts = np.arange(rows + 1, dtype=np.int32) * per_row
+    matrix = sparse.csr_array((rng.random(len(at)), at, starts), (rows, columns))
+    matrix.sum_duplicates()
+    return matrix, matrix @ rng.standard_normal(columns) + rng.standard_normal(rows)
+
+
+def peak_gigabytes(scale: Any) -> float:
+    forecast(*sparse_problem(10**6), ridge=1e-6, scale=scale)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+def memory() -> Iterator[Line]:
+    for scale in ("standard", "none"):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            peak = fresh.submit(peak_gigabytes, scale).result()
+        yield Line(f"memory at 10⁶ × 10⁵, scale {scale}", f"{peak:.2f} GB", "< 2 GB", peak < 2)
+
+
+def growth() -> Iterator[Line]:
+    problems = [posed(*sparse_problem(rows)) for rows in (10**5, 10**6)]
+    vector, times = np.ones(problems[0].dim), np.empty((30, 2))
+    for repeat, size in np.ndindex(times.shape):  # in turns, so that both see the same load
+        start = time.perf_counter()
+        problems[size].product(vector)
+        times[repeat, size] = time.perf_counter() - start
+    small, large = np.median(times, axis=0)
+    measured = f"{large / small:.1f}× ({small * 1e3:.1f} ms to {large * 1e3:.1f} ms)"
+    yield Line("a product with 10× the entries", measured, "≤ 12×", large <= 12 * small)
+
+
+def main(files: list[str]) -> int:
+    lines = [*memory(), *growth(), *speed(), *brackets(files)]
+    for line in lines:
+        print(f"{line.what:38}{line.measured:38}{line.target:9}{'met' if line.met else 'MISSED'}")
+    return 0 if all(line.met for line in lines) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

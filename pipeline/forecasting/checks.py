@@ -1,0 +1,76 @@
+"""Arrays of real, finite numbers, or a refusal that says where they are not."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from pipeline.errors import InputError
+from pipeline.numerics import Floats
+
+Matrix: TypeAlias = Any  # a float array, a CSR array or a LinearOperator
+
+LARGEST = 1e50  # Lanczos takes the fourth power of an entry, which must neither overflow nor vanish
+
+
+def as_matrix(values: Any, what: str) -> Matrix:
+    """Double precision, and CSR if it is sparse. The result may share the caller's memory."""
+    if not isinstance(values, LinearOperator) and not sparse.issparse(values):
+        try:
+            values = (
+                np.ma.filled(values.astype(float), np.nan) if np.ma.is_masked(values) else values
+            )
+            values = np.asarray(values)
+            values = values.astype(float) if values.dtype == object else values
+        except (TypeError, ValueError):
+            raise InputError(f"{what} is no array of numbers") from None
+    if np.dtype(values.dtype).kind not in "biuf":
+        raise InputError(f"{what} must hold real numbers, not {values.dtype.name}")
+    if 0 in values.shape:
+        raise InputError(f"{what} is empty")
+    if isinstance(values, LinearOperator):
+        return values
+    if sparse.issparse(values):
+        matrix = sparse.csr_array(values, dtype=float)
+        if not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+        return matrix
+    return values.astype(float, copy=False)
+
+
+def as_vector(values: Any, what: str) -> Floats:
+    array = as_matrix(values, what)
+    if isinstance(array, LinearOperator) or sum(side > 1 for side in array.shape) > 1:
+        raise InputError(f"{what} must be one list of numbers, and its shape is {array.shape}")
+    return np.asarray(array.toarray() if sparse.issparse(array) else array).ravel()
+
+
+def require_finite(array: Matrix, what: str, *, or_empty: bool = False) -> None:
+    if isinstance(array, LinearOperator):
+        return
+    entries = array.data if sparse.issparse(array) else array
+    bad = (entries > LARGEST) | (entries < -LARGEST)
+    if not or_empty:
+        bad |= np.isnan(entries)
+    if bad.any():
+        first = int(np.argmax(bad))
+        if sparse.issparse(array):
+            place = [axis[first] for axis in array.tocoo().coords]
+        else:
+            place = list(np.unravel_index(first, array.shape))
+        where = ", ".join(f"{n} {i + 1}" for n, i in zip(("row", "column"), place, strict=False))
+        raise InputError(f"{what} has {describe_value(entries.flat[first])} in {where}")
+    if (
+        0
+        < max(np.fmax.reduce(entries, None, initial=0), -np.fmin.reduce(entries, None, initial=0))
+        < 1 / LARGEST
+    ):
+        raise InputError(f"{what} has no value above {1 / LARGEST:g} in size: rescale it")
+
+
+def describe_value(value: float) -> str:
+    if np.isnan(value):
+        return "an empty value (NaN)"
+    return "an infinite value" if np.isinf(value) else f"{value:g}, past the limit of {LARGEST:g},"

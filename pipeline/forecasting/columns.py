@@ -1,0 +1,172 @@
+"""From a table with names, words and empty cells to a matrix and a target."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pipeline.errors import InputError
+from pipeline.forecasting.checks import LARGEST, Matrix, describe_value
+from pipeline.forecasting.journal import Journal, counted
+from pipeline.forecasting.request import Recipe
+from pipeline.numerics import Floats
+from pipeline.readers.cells import words_among_numbers
+from pipeline.readers.table import FileTable, find_column, list_names
+
+_TARGET_NAMES = ("target", "label", "labels", "y", "class")
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|uuid)|row|#)|.*[a-z]I[dD]")
+_INDEX_NAME = re.compile(r"column 1|Unnamed: 0")  # as pandas and R save the labels of rows
+_AMOUNT = r"[-+−(]?[$€£¥] ?[-+−]?[0-9][0-9., ]*\)?|[-+−]?[0-9][0-9., ]*\s?[%$€£¥]"
+_DENSE_ENTRIES = 2e7  # past this, a table that is mostly one-hot zeros is kept sparse
+
+
+def resolve(names: Sequence[str], wanted: str) -> str:
+    """A column by its name, or failing that by its number, counted from 1."""
+    if wanted not in names and wanted.strip().isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    return find_column(names, wanted)
+
+
+def kept_columns(table: FileTable, drop: Sequence[str], journal: Journal) -> list[str]:
+    """The names without those that were dropped, are empty, or are a saved index."""
+    names = list(table.frame.columns)
+    dropped = [resolve(names, name) for name in drop]
+    empty = list(table.frame.columns[table.frame.isna().all()])
+    first = table.frame[names[0]]
+    saved = table.has_header and _INDEX_NAME.fullmatch(names[0]) and _are_labels(first)
+    index = names[:1] if saved and len(names) > 1 else []
+    for group, reason in ((dropped, "as asked"), (empty, "as empty"), (index, "as a saved index")):
+        if group:
+            journal.notes.append(f"left out {list_names(group)}, {reason}")
+    return [name for name in names if name not in {*dropped, *empty, *index}]
+
+
+def split_table(
+    table: FileTable, target: str | Floats | None, recipe: Recipe, journal: Journal
+) -> tuple[Matrix, Floats]:
+    """Every row, with NaN where a number is empty and in the target of a row that is to go."""
+    frame, names = table.frame, kept_columns(table, recipe.drop, journal)
+    if not isinstance(target, np.ndarray):
+        name = _target_name(table, names, target, journal)
+        target = _target_values(table, name, journal)
+        names = [other for other in names if other != name]
+    if not names:
+        raise InputError("there is no column besides the target: is --kind eigenvalues meant?")
+    forced = {resolve(list(frame.columns), name) for name in recipe.categorical}
+    text = [name for name in names if name in forced or frame[name].dtype != float]
+    numeric = [name for name in names if name not in text]
+    if recipe.missing == "drop":
+        target = np.where(frame[names].isna().any(axis=1), np.nan, target)
+    for name in names:
+        if name in text and name not in forced:
+            _require_categories(table, name)
+        if _looks_like_id(name, frame[name]):
+            journal.warnings.append(f"{name!r} looks like a row id: leave it out with --drop")
+    numbers = finite_numbers(table, numeric)
+    blocks = [_one_hot(frame[name], ~np.isnan(target), journal) for name in text]
+    levels = sum(block.shape[1] for block in blocks)
+    if levels > len(numeric) and levels * len(frame) > _DENSE_ENTRIES:
+        return sparse.hstack([sparse.csr_array(numbers), *blocks], format="csr"), target
+    return np.hstack([numbers, *(block.toarray() for block in blocks)]), target
+
+
+def lone_target(table: FileTable, journal: Journal) -> Floats:
+    """The target from a table of its own."""
+    names = kept_columns(table, (), journal)
+    if len(names) != 1:
+        raise InputError(f"the target must be one column, and it has {len(names):,}")
+    return _target_values(table, names[0], journal)
+
+
+def finite_numbers(table: FileTable, names: Sequence[str]) -> Floats:
+    """These columns as a matrix, in which empty cells are NaN."""
+    matrix = np.empty((len(table.frame), len(names)))
+    for at, name in enumerate(names):
+        matrix[:, at] = values = table.numbers(name)
+        if len(bad := np.flatnonzero(np.abs(values) > LARGEST)):
+            where = table.place(table.frame.index[bad[0]])
+            raise InputError(f"{where} has {describe_value(values[bad[0]])} in column {name!r}")
+    return matrix
+
+
+def _target_name(table: FileTable, names: list[str], wanted: str | None, journal: Journal) -> str:
+    if wanted is not None:
+        name = resolve(list(table.frame.columns), wanted)
+        journal.notes.append(f"the target is {name!r}")
+        return name
+    if not names:
+        raise InputError("no column is left")
+    obvious = [name for name in names if name.casefold() in _TARGET_NAMES]
+    if len(obvious) > 1:
+        raise InputError(f"the target could be {list_names(obvious)}: choose one with --target")
+    # Beside a column x, y is as likely to be a coordinate.
+    if obvious and (obvious[0].casefold() != "y" or "x" not in map(str.casefold, names)):
+        name, reason = obvious[0], "by its name"
+    else:
+        name, reason = names[-1], "the last column"
+    journal.notes.append(f"the target is {name!r}, {reason}; --target chooses another")
+    return name
+
+
+def _target_values(table: FileTable, name: str, journal: Journal) -> Floats:
+    column = table.frame[name]
+    if column.dtype == float or (column.nunique() > 2 and len(words_among_numbers(column))):
+        return finite_numbers(table, [name])[:, 0]
+    codes, classes = pd.factorize(column, sort=True)
+    if len(classes) > 2:
+        numeric = [other for other, kind in table.frame.dtypes.items() if kind == float]  # noqa: E721
+        raise InputError(
+            f"the target {name!r} has {len(classes):,} classes, such as {classes[0]!r}, and must "
+            "have numbers or two classes: choose one with --target"
+            + (f" from {list_names(list(map(str, numeric)))}" if numeric else "")
+        )
+    if len(classes) == 2:
+        journal.notes.append(f"in the target, {classes[0]!r} is −1 and {classes[1]!r} is +1")
+    return np.where(codes < 0, np.nan, 2.0 * codes - 1)
+
+
+def _require_categories(table: FileTable, name: str) -> None:
+    """One stray word or unit must not turn a column of numbers into as many categories."""
+    column = table.frame[name]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return
+    odd, cells = words_among_numbers(column), column.dropna()
+    if not len(odd) and (amounts := cells.str.fullmatch(_AMOUNT)).mean() > 0.5:
+        odd = cells[amounts]
+    if len(odd):
+        raise InputError(
+            f"{table.place(odd.index[0])}: {odd.iloc[0]!r} in column {name!r} is not a plain "
+            "number: mend it, or name the column in --categorical or --drop"
+        )
+
+
+def _are_labels(column: pd.Series) -> bool:
+    whole = column.dtype != float or bool((column % 1 == 0).all())
+    return whole and column.is_unique
+
+
+def _looks_like_id(name: str, column: pd.Series) -> bool:
+    if len(column) < 5 or not _are_labels(column):
+        return False
+    if column.dtype != float or _ID_NAME.fullmatch(name):
+        return True
+    return bool(column.max() - column.min() == len(column) - 1)
+
+
+def _one_hot(column: pd.Series, used: Matrix, journal: Journal) -> Matrix:
+    """A column for each value in the rows that are used; an empty cell is one more value."""
+    rows = np.flatnonzero(used)
+    codes, levels = pd.factorize(column.iloc[rows], use_na_sentinel=False)
+    journal.notes.append(f"one-hot encoded {column.name!r} as {counted(len(levels), 'column')}")
+    if len(levels) > max(len(rows) / 10, 20) and not column.is_unique:
+        journal.warnings.append(
+            f"{column.name!r} has {len(levels):,} different texts, such as {levels[0]!r}: "
+            "if they are no categories, leave it out with --drop"
+        )
+    if len({" ".join(str(level).casefold().split()) for level in levels}) < len(levels):
+        journal.warnings.append(
+            f"{column.name!r} has values that differ only in case or spacing, and they count apart"
+        )
+    return sparse.csr_array((np.ones(len(rows)), (rows, codes)), (len(column), len(levels)))

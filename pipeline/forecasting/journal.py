@@ -1,0 +1,13 @@
+"""The decisions and doubts that gather on the way from a file to a forecast."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Journal:
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

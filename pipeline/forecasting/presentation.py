@@ -1,0 +1,184 @@
+"""A forecast in words, tables and a chart."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from pipeline.charts import Chart, Panel, Series, Table
+from pipeline.forecasting import descent, nesterov
+from pipeline.forecasting.analysis import Analysis
+from pipeline.forecasting.journal import counted
+from pipeline.forecasting.references import known_modes
+from pipeline.forecasting.result import Forecast
+from pipeline.numerics import Floats, exp
+from pipeline.records import Curve
+
+_OPTIMIZERS = {"gd": "Gradient descent", "nesterov": "Nesterov's method"}
+_BOUNDS = {
+    "strongly_convex": "Bound (1 − μ/h₁)²ᵏ a₀",
+    "one_over_k": "Bound R²/(4eγk)",
+    "nesterov": "Bound 2h₁R²/(k² + 5k + 6)",
+}
+_CAUSES = {"ridge": "the ridge", "dimension": "the spectrum runs out"}
+_POINTS = 300
+
+
+def headline(result: Forecast) -> str:
+    low, high = result.iterations_low, result.iterations_high
+    if result.exact:
+        certainty = "exact"
+    elif low and high:
+        certainty = f"between {_whole(low)} and {_whole(high)}"
+    else:
+        certainty = f"an estimate; at least {_whole(low)}" if low else "an estimate"
+    unit = "iteration" if result.iterations == 1 else "iterations"
+    return (
+        f"{_OPTIMIZERS[result.optimizer]} needs {_whole(result.iterations)} {unit} ({certainty}) "
+        f"to bring the gap down to {result.epsilon:g} of its first value."
+    )
+
+
+def tables(analysis: Analysis) -> list[Table]:
+    return [_counts(analysis), _alternatives(analysis.forecast), _facts(analysis)]
+
+
+def gap_curve(analysis: Analysis) -> Curve:
+    """log(a_k/a₀) for the chosen optimizer, to a little past its count."""
+    result = analysis.forecast
+    return _curve(analysis, result.optimizer, _steps(3 * result.iterations))
+
+
+def chart(analysis: Analysis) -> Chart:
+    caption = "The gap that the method will reach, beside the bounds and the fitted law."
+    panels = [_convergence(analysis)]
+    if known_modes(analysis.bracket).dim > 1:
+        caption += " Right: the eigenvalues, and each mode's share of the first gap."
+        panels.append(_spectrum(analysis))
+    return Chart("forecast", caption, panels)
+
+
+def _whole(count: float) -> str:
+    return f"{count:,.0f}" if count < 1e15 else f"{count:.3e}"
+
+
+def _ratio(count: int, reference: int) -> str:
+    ratio = count / reference
+    return f"{_whole(ratio)}×" if ratio >= 100 else f"{ratio:.3g}×"
+
+
+def _counts(analysis: Analysis) -> Table:
+    result = analysis.forecast
+    source = f"Lanczos, {result.products:,} products" if result.products else "Exact spectrum"
+    rows = [{"source": source, "count": _whole(result.iterations), "remark": ""}]
+    bounds = {_BOUNDS[name]: bound for name, bound in analysis.bounds.items()}
+    for name, reference in {"Fitted power law": analysis.law, **bounds}.items():
+        if count := reference.iterations:
+            remark = f"{_ratio(count, result.iterations)} the forecast"
+            remark += f"; {reference.objection}" if reference.objection else ""
+            rows.append({"source": name, "count": _whole(count), "remark": remark})
+        else:
+            rows.append({"source": name, "count": "–", "remark": str(reference.objection)})
+    return Table("Iterations", {"source": "From", "count": "Iterations", "remark": "Remark"}, rows)
+
+
+def _alternatives(result: Forecast) -> Table:
+    rows = [
+        {
+            "change": f"--{other.option} {other.value}".removesuffix(".0"),
+            "count": ("" if other.exact else "about ") + _whole(other.iterations),
+            "ratio": _ratio(other.iterations, result.iterations),
+        }
+        for other in result.alternatives
+    ]
+    columns = {"change": "With", "count": "Iterations", "ratio": "Of the forecast"}
+    caption = "Another ridge or scaling also changes the solution, not only the time to reach it."
+    return Table("What would change it", columns, rows, caption)
+
+
+def _facts(analysis: Analysis) -> Table:
+    result, fit = analysis.forecast, analysis.fit
+    size = f"{counted(result.rows, 'row')}, {counted(result.columns, 'column')}"
+    if result.dimension != result.columns:
+        size += f", {counted(result.dimension, 'feature')}"
+    facts = {
+        "Size": size,
+        "L, the top eigenvalue": f"{result.top_eigenvalue:.6g}",
+        "λ, the ridge": f"{result.ridge:g} (λ/L = {result.ridge / result.top_eigenvalue:.3g})",
+    }
+    exponents = {
+        "α, of the eigenvalues": result.alpha,
+        "β, of the initial error": result.beta,
+        "ω, of gradient descent": result.omega,
+    }
+    facts |= {name: "–" if value is None else f"{value:.2f}" for name, value in exponents.items()}
+    if result.knee is None or result.knee_cause is None:
+        facts["Knee"] = "not known without a ridge"
+    else:
+        step = _whole(max(result.knee, 1)) + ("" if analysis.bracket.complete else " at the latest")
+        facts["Knee"] = f"step {step}; cause: {_CAUSES[result.knee_cause]}"
+    caption = "Past the knee, gradient descent converges exponentially."
+    if fit:
+        caption += f" The exponents are from ranks {fit.window[0]:,.0f} to {fit.window[1]:,.0f}"
+        caption += ", and only rough: this is no power law." if fit.objection else "."
+    if result.omega is not None and result.omega <= 0:
+        caption += " At ω ≤ 0 the slowest modes hold the gap, which stalls until the knee."
+    rows = [{"name": name, "value": value} for name, value in facts.items()]
+    return Table("The problem", {"name": "Quantity", "value": "Value"}, rows, caption)
+
+
+def _steps(last: float) -> Floats:
+    return np.unique(np.geomspace(1, max(float(last), 10), _POINTS).round())
+
+
+def _curve(analysis: Analysis, optimizer: str, steps: Floats) -> Curve:
+    spectrum = analysis.bracket.gauss
+    if optimizer == "nesterov":
+        return Curve(steps, nesterov.relative_gap(spectrum, steps))
+    return Curve(steps, descent.relative_gap(spectrum, spectrum, steps))
+
+
+def _convergence(analysis: Analysis) -> Panel:
+    result = analysis.forecast
+    slowest = max(result.iterations, result.alternatives[0].iterations)
+    steps = _steps(10 * slowest)
+    limits = (result.epsilon / 100, 3.0)
+    series = [*_methods(analysis, steps)]
+    named = {_BOUNDS[name]: bound for name, bound in analysis.bounds.items()}
+    for colour, (name, other) in enumerate({"Fitted power law": analysis.law, **named}.items(), 2):
+        if other.curve:
+            series.append(Series(steps, exp(other.curve(steps)), name, "dashed", colour))
+    series.append(Series(steps[[0, -1]], [result.epsilon] * 2, "Goal ε", "dotted", 6))
+    series.append(Series([float(result.iterations)], [result.epsilon], "Forecast", "rings"))
+    if result.knee and 1 <= result.knee <= steps[-1]:
+        series.append(Series([result.knee] * 2, limits, "Knee", "dotted", 7))
+    return Panel("iteration k", "gap / first gap", series, xlim=(1, steps[-1]), ylim=limits)
+
+
+def _methods(analysis: Analysis, steps: Floats) -> Iterator[Series]:
+    bracket, band = analysis.bracket, None
+    if bracket.two_sided and not bracket.complete:
+        sides = (bracket.gauss, bracket.radau), (bracket.radau, bracket.gauss)
+        low, high = (exp(descent.relative_gap(*side, steps)) for side in sides)
+        band = (np.maximum(low, 1e-100), np.maximum(high, 1e-100))
+    for colour, (optimizer, name) in enumerate(_OPTIMIZERS.items()):
+        gaps = exp(_curve(analysis, optimizer, steps).log_values)
+        yield Series(steps, gaps, name, colour=colour, band=band if optimizer == "gd" else None)
+
+
+def _spectrum(analysis: Analysis) -> Panel:
+    spectrum, modes = analysis.bracket.gauss, known_modes(analysis.bracket)
+    ranks = np.unique(np.geomspace(1, modes.dim, 2000).round())
+    at, log_top = ranks.astype(int) - 1, math.log(spectrum.top)
+    values = exp(modes.log_eigenvalue[at] - log_top)
+    shares = exp(modes.log_energy[at] - np.logaddexp.reduce(spectrum.log_energy))
+    series = [
+        Series(ranks, shares, "Share of the first gap", "dots", 5),
+        Series(ranks, values, "Eigenvalue / L", "dots"),
+    ]
+    if fit := analysis.fit:
+        line = exp(fit.log_top - log_top - fit.alpha.value * np.log(fit.window))
+        series.append(Series(fit.window, line, "Fitted power law", "dashed", 2))
+    lowest = max(min(values.min(), shares.min()), values.min() * 1e-6)
+    window = fit.window if fit else None
+    return Panel("rank", "relative size", series, ylim=(lowest / 3, 3), window=window)
