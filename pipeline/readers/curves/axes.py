@@ -1,0 +1,119 @@
+"""Which column of a table counts the steps, and which tells the time."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from pipeline.errors import InputError
+from pipeline.numerics import Floats
+from pipeline.readers.curves.log import plain
+from pipeline.readers.table import FileTable, find_column, list_names
+
+# From the finest count to the coarsest.
+_STEP_NAMES = (
+    re.compile(r"(train(er)? )?global ?steps?"),
+    re.compile(r"(train(ing)? )?steps?"),
+    re.compile(r"iterations?|iters?|iter num|k"),
+    re.compile(r"(train(ing)? )?epochs?"),
+)
+_CLOCK_NAME = re.compile(r"wall ?time|time ?stamp|time|date( ?time)?")
+_METRIC_NAME = re.compile(r".*(loss|acc|score|auc|f1|precision|recall|rate|\blr\b).*")
+_CLOCK_RANGES = ((1e9, 4e9), (1e12, 4e12))  # seconds and milliseconds since 1970
+
+
+def is_axis(name: str) -> bool:
+    """Whether a name is that of a count of steps or of a clock, perhaps after a run's name."""
+    own = plain(name.rpartition(" - ")[2])
+    return any(pattern.fullmatch(own) for pattern in (*_STEP_NAMES, _CLOCK_NAME))
+
+
+def is_row_number(table: FileTable, name: str) -> bool:
+    """Whether this is the nameless first column that pandas and R write."""
+    column = table.frame[name]
+    nameless = table.has_header and name in ("column 1", "Unnamed: 0")
+    return nameless and pd.api.types.is_numeric_dtype(column) and _whole(column.to_numpy())
+
+
+def find_steps(table: FileTable, wanted: str | None) -> str | None:
+    """The column of steps, by its name or else by its values; None if the rows are the steps."""
+    names = list(table.frame.columns)
+    if wanted is not None:
+        return find_column(names, wanted)
+    for pattern in _STEP_NAMES:
+        for name in names:
+            if pattern.fullmatch(plain(name)) and table.frame[name].notna().any():
+                return str(name)
+    numeric = [
+        name
+        for name in table.frame.select_dtypes("number").columns
+        if not is_row_number(table, name) and not is_axis(name)
+    ]
+    if len(names) == 1:
+        return None
+    counting = [name for name in numeric if _counts(table, name, first=name == numeric[0])]
+    if len(counting) == 1 or (counting and len(numeric) == 2):
+        return str(counting[0])
+    if counting or not table.has_header:
+        raise InputError(
+            f"it is not clear which of {list_names(counting or names)} holds the steps: "
+            "name it with --step-column"
+        )
+    return None
+
+
+def logging_times(table: FileTable) -> Floats | None:
+    """When each row was written, if a column says so for all of them."""
+    for name, column in table.frame.items():
+        if not _CLOCK_NAME.fullmatch(plain(str(name))) or column.isna().any():
+            continue
+        if pd.api.types.is_numeric_dtype(column):
+            if _is_clock(column.to_numpy()):
+                return column.to_numpy(dtype=float)
+        elif column.astype(str).str.match(r"\d{4}-\d\d-\d\d[ T]\d\d:").all():
+            times = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
+            if times.notna().all():
+                return np.asarray((times - times.min()).dt.total_seconds(), dtype=float)
+    return None
+
+
+def with_known_names(table: FileTable) -> FileTable:
+    """Name the columns of the two headless formats that start with a clock."""
+    frame = table.frame
+    numeric = frame.select_dtypes("number").columns
+    if table.has_header or list(numeric[:3]) != ["column 1", "column 2", "column 3"]:
+        return table
+    clock, second, third = (frame[name].to_numpy() for name in numeric[:3])
+    if not _is_clock(clock):
+        return table
+    if clock.min() >= _CLOCK_RANGES[1][0] and _whole(third):
+        names, source = ["timestamp", "value", "step"], "a metric of MLflow's file store"
+    elif _whole(second) and frame.shape[1] == 3:
+        names, source = ["wall time", "step", "value"], "an export of TensorBoard"
+    else:
+        return table
+    note = f"read the file as {source}: {', '.join(names)}"
+    return FileTable(frame.iloc[:, :3].set_axis(names, axis=1), (*table.notes, note))
+
+
+def _counts(table: FileTable, name: str, first: bool) -> bool:
+    """Steps are whole numbers that mostly differ, or else a first column that mostly rises."""
+    values = table.frame[name].dropna().to_numpy()
+    if len(values) < 2 or _METRIC_NAME.fullmatch(plain(name)):
+        return False
+    changes = np.diff(values[np.isfinite(values)])
+    rising = (changes > 0).sum() > 9 * (changes < 0).sum()
+    if _whole(values):
+        return bool(rising or (first and (changes != 0).any()))
+    return bool(first and rising)
+
+
+def _whole(values: Floats) -> bool:
+    known = values[~np.isnan(values)]
+    return bool(np.all((known >= 0) & (known == np.round(known))))
+
+
+def _is_clock(values: Floats) -> bool:
+    # A count of tokens can be as large, but does not stay within a few per cent.
+    low, high = values.min(), values.max()
+    return any(least < low and high < min(most, 1.05 * low) for least, most in _CLOCK_RANGES)
