@@ -108,8 +108,9 @@ class StochasticGradientDescent(Method):
             plan = sampled.Plan(self.samples == "fresh", self.batch_size, self.replicates, seed)
             trajectory = sampled.run(instance, update, steps, self.output, plan, self.noise)
         if isinstance(instance, Spectrum) and self.schedule == "constant":
-            unstable = feedback(instance, step, self.batch_size) >= 1
-            return replace(trajectory, diverged=trajectory.diverged or unstable)
+            share = feedback(instance, step, self.batch_size)
+            diverged = trajectory.diverged or share >= 1
+            return replace(trajectory, diverged=diverged, facts={"feedback": share})
         return trajectory
 
     def guarantees(self, instance: Instance) -> Mapping[str, Guarantee]:

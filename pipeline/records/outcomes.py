@@ -49,6 +49,7 @@ class Trajectory:
     log_gap: Floats
     diverged: bool = False
     companions: Mapping[str, Floats] = field(default_factory=dict)
+    facts: Mapping[str, float] = field(default_factory=dict)
 
 
 class Cutoff(StrEnum):

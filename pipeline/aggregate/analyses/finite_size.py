@@ -1,0 +1,138 @@
+"""The other way in which a power law ends: the spectrum runs out."""
+
+import math
+
+import numpy as np
+
+from pipeline.aggregate import plots
+from pipeline.aggregate.common import (
+    JUDGED_COLUMNS,
+    Analysis,
+    Results,
+    Row,
+    config_keys,
+    converged,
+    grouped,
+    judged,
+    keyed_table,
+    labeller,
+    log_slope,
+    shared_keys,
+    some,
+    why_not,
+)
+from pipeline.charts import Chart, Panel, Series
+from pipeline.numerics import Floats, exp
+from pipeline.records import PointResult
+from pipeline.theory.special import log_truncated
+
+_KNEE_TOLERANCE = 0.02
+_LAW_TOLERANCE = 0.005
+_LARGE = 1e6  # the laws are asymptotic in d, and are judged from here on
+_AROUND_KNEE = (0.05, 10.0)  # of z = 2γLk d^−α
+_CAPTION = (
+    "The knee's exponent is its slope against d. At the largest d that shows a knee, the knee "
+    "itself stands beside d^α/(2γL). A law's error is the largest |measured / law − 1| from a "
+    "twentieth of the knee to ten times it, at the least d from 10⁶ up."
+)
+
+
+def analyse(results: Results) -> Analysis:
+    finite = [r for r in converged(results) if r.keys.get("dim", "inf") != "inf"]
+    groups = [sorted(group, key=lambda r: r.number("dim")) for group in grouped(finite, "dim")]
+    rows = [shared_keys(group[0], "dim") | row for group in groups for row in _rows(group)]
+    return Analysis(
+        "Finite size",
+        "Where does a finite dimension end the power law, and along which curve?",
+        {
+            "finite_size": keyed_table(
+                "Finite size", rows, JUDGED_COLUMNS, _CAPTION, config_keys(results)
+            )
+        },
+        _charts(some(groups, 4)),
+    )
+
+
+def _with_knees(group: Results) -> list[PointResult]:
+    return [r for r in group if r.notes["ended_by"] == "dimension" and "fit/knee" in r.metrics]
+
+
+def _has_law(result: PointResult) -> bool:
+    return result.keys["optimizer"] == "gd" and "bounds/law" in result.curves
+
+
+def _predicted_knee(result: PointResult) -> float:
+    rate = 2 * result.metrics["optimize/step"] * result.number("problem.L")
+    return float(exp(result.number("alpha") * math.log(result.number("dim")))) / rate
+
+
+def _rows(group: Results) -> list[Row]:
+    kneed = _with_knees(group)
+    slope = log_slope([r.number("dim") for r in kneed], [r.metrics["fit/knee"] for r in kneed])
+    if not kneed or not _has_law(kneed[0]):
+        lacking = "no prediction for this method" if kneed else "finite size ends no curve in time"
+        return [{"quantity": "knee exponent", **judged(slope, None, 0, lacking)}]
+    alpha, knee = kneed[0].number("alpha"), _predicted_knee(kneed[-1])
+    rows = [
+        {"quantity": "knee exponent", **judged(slope, alpha, _KNEE_TOLERANCE * alpha)},
+        {"quantity": "knee", **judged(kneed[-1].metrics["fit/knee"], knee, _KNEE_TOLERANCE * knee)},
+    ]
+    large = next((result for result in kneed if result.number("dim") >= _LARGE), None)
+    errors = _law_errors(large) if large else {"incomplete-gamma law's error": None}
+    lacking = why_not(kneed[-1], "bounds/law") or "no dim from 10⁶ up shows a knee"
+    return rows + [
+        {"quantity": name, **judged(e, 0.0, _LAW_TOLERANCE, lacking)} for name, e in errors.items()
+    ]
+
+
+def _law_errors(result: PointResult) -> dict[str, float | None]:
+    steps, log_gap = result.curves["optimize/gap"]
+    z = steps[1:] / _predicted_knee(result)
+    near = (z >= _AROUND_KNEE[0]) & (z <= _AROUND_KNEE[1])
+
+    def error(log_law: Floats) -> float | None:
+        return float(np.abs(np.expm1(log_gap[1:][near] - log_law)).max()) if near.any() else None
+
+    errors = {"incomplete-gamma law's error": error(result.curves["bounds/law"].log_values[near])}
+    alpha = result.number("alpha")
+    if result.number("beta") == 0 and alpha < 1 and not result.metrics["spectrum/ridge"]:
+        # a_k/a₀ → ((1 − α)/α) E_{1/α}(z), where E_p(z) = z^(p−1) Γ(1 − p, z).
+        log_integral = (1 / alpha - 1) * np.log(z[near]) + log_truncated(1 - 1 / alpha, z[near])
+        errors["Zipf law's error"] = error(
+            log_gap[0] + math.log((1 - alpha) / alpha) + log_integral
+        )
+    return errors
+
+
+def _charts(groups: list[list[PointResult]]) -> list[Chart]:
+    label = labeller([group[0] for group in groups], "dim")
+    panels, knees = [], []
+    for colour, group in enumerate(groups):
+        shown = some(group, 6)
+        lines = [line for r in shown for line in plots.series(r, shade=r.number("dim"))]
+        lines += [line for r in shown for line in plots.law(r)]
+        panels.append(plots.gap_panel(lines, label(group[0])))
+        if kneed := _with_knees(group):
+            dims = [result.number("dim") for result in kneed]
+            knees.append(
+                Series(
+                    dims, [r.metrics["fit/knee"] for r in kneed], label(group[0]), "rings", colour
+                )
+            )
+            if _has_law(kneed[0]):
+                knees.append(
+                    Series(dims, list(map(_predicted_knee, kneed)), "d^α / (2γL)", "dashed")
+                )
+    return [
+        Chart(
+            "curves",
+            "The gap at several dimensions, with the incomplete-gamma law.",
+            panels,
+            "dimension d",
+        ),
+        Chart(
+            "knees",
+            "The knee fitted to each curve, against d.",
+            [Panel("dimension d", "knee", knees)],
+        ),
+    ]

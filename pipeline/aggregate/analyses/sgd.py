@@ -1,0 +1,109 @@
+"""SGD on a finite sum and on fresh samples, under one bound."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pipeline.aggregate import plots
+from pipeline.aggregate.common import (
+    Analysis,
+    Results,
+    Row,
+    config_keys,
+    converged,
+    grouped,
+    keyed_table,
+    labeller,
+    some,
+)
+from pipeline.aggregate.lipschitz import bound_table, final
+from pipeline.charts import Chart
+from pipeline.numerics import exp
+from pipeline.records import PointResult
+
+_SAMPLES = "optimizer.samples"
+_PASSES = {
+    "one_pass": "one pass",
+    "one_pass_bound": "its bound",
+    "many_passes": "many passes",
+    "passes": "passes",
+    "verdict": "verdict",
+}
+
+
+def analyse(results: Results) -> Analysis:
+    points = converged(results, optimizer="sgd")
+    pairs = [
+        (fresh, finite)
+        for group in grouped(points, _SAMPLES)
+        for fresh in group
+        for finite in group
+        if fresh.keys[_SAMPLES] == "fresh" and "optimize/population" in finite.curves
+    ]
+    caption = "The mean over replicates. With fresh samples the gap is that of the population risk."
+    ran = [result for result in results if "optimize/gap" in result.curves]
+    tables = {
+        "sgd": bound_table(ran, "sgd", "The bound in expectation", caption),
+        "one_pass": keyed_table(
+            "One pass against many",
+            [
+                _one_pass(*pair)
+                for pair in pairs
+                if _pass_length(pair[0]) <= pair[0].number("horizon")
+            ],
+            _PASSES,
+            "The excess population risk after one pass over n fresh samples, and after many passes "
+            "over the same n. Further passes lower the empirical risk, but hardly the population's.",
+            config_keys(results),
+        ),
+    }
+    label = labeller([fresh for fresh, _ in pairs])
+    panels = []
+    for fresh, finite in some(pairs, 6):
+        lines = [
+            *plots.series(fresh, label="fresh samples: population", colour=0),
+            *plots.series(finite, label="finite sum: empirical", colour=2),
+            *plots.series(finite, "optimize/population", label="finite sum: population", colour=1),
+            *plots.series(
+                fresh, "bounds/sgd", label="bound, fresh samples", style="dotted", colour=0
+            ),
+            *plots.series(
+                finite, "bounds/sgd", label="bound, finite sum", style="dotted", colour=2
+            ),
+        ]
+        panels.append(
+            replace(plots.gap_panel(lines, label(fresh)), window=(1, _pass_length(fresh)))
+        )
+    caption = "Excess risks, with bands of two standard errors. The first pass is shaded."
+    if not pairs:
+        label = labeller(points)
+        panels = [plots.against_bounds(result, label(result)) for result in some(points, 6)]
+    question = "Do both versions meet the bound in expectation, and what does one pass achieve?"
+    return Analysis(
+        "Stochastic gradient descent", question, tables, [Chart("curves", caption, panels)]
+    )
+
+
+def _pass_length(result: PointResult) -> float:
+    return result.number("problem.n") / result.number("optimizer.batch_size")
+
+
+def _one_pass(fresh: PointResult, finite: PointResult) -> Row:
+    def after_one_pass(name: str) -> float | None:
+        if name not in fresh.curves:
+            return None
+        return float(exp(np.interp(_pass_length(fresh), *fresh.curves[name])))
+
+    risk, bound = after_one_pass("optimize/gap"), after_one_pass("bounds/sgd")
+    return {
+        **{key: value for key, value in fresh.keys.items() if key != _SAMPLES},
+        "one_pass": risk,
+        "one_pass_bound": bound,
+        "many_passes": final(finite, "optimize/population"),
+        "passes": finite.number("horizon") / _pass_length(finite),
+        "verdict": None
+        if risk is None or bound is None
+        else "holds"
+        if risk <= bound
+        else "broken",
+    }

@@ -1,0 +1,143 @@
+"""SGD on least squares: its exponent, its noise floor and its stability limit."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from pipeline.aggregate import plots
+from pipeline.aggregate.common import (
+    JUDGED_COLUMNS,
+    Analysis,
+    Results,
+    Row,
+    converged,
+    grouped,
+    judged,
+    labeller,
+    shared_keys,
+    some,
+)
+from pipeline.aggregate.exponents import exponent_table, phase_panel
+from pipeline.charts import Chart, Panel, Table
+from pipeline.numerics import exp
+from pipeline.records import PointResult, Status
+
+_EXPONENT_TOLERANCE = 0.03
+_FLOOR_TOLERANCE = 0.01
+_STANDARD_ERRORS = 3.0
+
+
+def analyse(results: Results) -> Analysis:
+    plain = [
+        r for r in results if r.status is not Status.FAILED and "optimize/feedback" in r.metrics
+    ]
+    exact = [r for r in plain if r.keys["optimizer.samples"] == "auto"]
+    infinite = [r for r in converged(exact, dim="inf") if not r.keys["optimizer.noise"]]
+    noisy = [
+        r for r in converged(exact) if r.keys["optimizer.noise"] and r.keys.get("dim") != "inf"
+    ]
+    quiet = [r for r in exact if not r.keys["optimizer.noise"] and r.keys.get("dim") != "inf"]
+    ladders = [group for group in grouped(quiet, "step_size") if len(group) > 2]
+    pairs = [
+        sorted(pair, key=lambda r: str(r.keys["optimizer.samples"]))
+        for pair in grouped(converged(plain), "optimizer.samples")
+        if len(pair) == 2
+    ]
+    rows = [*_floors(noisy), *map(_limit, ladders), *_agreements(pairs)]
+    caption = (
+        "U is the share of the loss that sampling noise feeds back. The floor is σ²U/(2(1 − U)). "
+        "The stability limit is the U at which the late loss turns from falling to growing. Sampled "
+        "runs are held to the exact loss by the root mean square of their standardized errors."
+    )
+    tables = {
+        "exponents": exponent_table(infinite, _EXPONENT_TOLERANCE),
+        "sgd_least_squares": Table(
+            "Floor, limit and sampling", {"case": "case"} | JUDGED_COLUMNS, rows, caption
+        ),
+    }
+    phases = phase_panel(infinite, lambda result, omega: min(omega, 2 - 1 / result.number("alpha")))
+    charts = [
+        Chart("phases", "Sampling noise caps the exponent at 2 − 1/α.", [phases]),
+        Chart(
+            "curves",
+            "The expected loss, exact and sampled.",
+            list(_panels(noisy, ladders, pairs)),
+            "step size γh₁",
+        ),
+    ]
+    question = "What does sampling do to the exponent, and where do noise and instability set in?"
+    return Analysis("SGD on least squares", question, tables, charts)
+
+
+def _floors(results: Results) -> Iterator[Row]:
+    label = labeller(results)
+    for result in results:
+        feedback, log_gap = (
+            result.metrics["optimize/feedback"],
+            result.curves["optimize/gap"].log_values,
+        )
+        known = result.keys["optimizer.output"] == "last" and not result.metrics["spectrum/ridge"]
+        floor = result.number("optimizer.noise") ** 2 * feedback / (2 * (1 - feedback))
+        settled = abs(log_gap[-1] - log_gap[len(log_gap) * 19 // 20]) < _FLOOR_TOLERANCE / 10
+        lacking = "the loss has not settled" if known else "no prediction with a ridge or averaging"
+        measured = math.exp(log_gap[-1]) if settled else None
+        outcome = judged(measured, floor if known else None, _FLOOR_TOLERANCE * floor, lacking)
+        yield {**result.keys, "case": label(result), "quantity": "noise floor", **outcome}
+
+
+def _limit(ladder: Results) -> Row:
+    """Interpolates the late growth rate of the loss, which does not depend on U, to its zero."""
+    growth = []
+    for result in ladder:
+        steps, log_gap = result.curves["optimize/gap"]
+        rate = (log_gap[-1] - log_gap[-2]) / (steps[-1] - steps[-2])
+        growth.append((result.metrics["optimize/feedback"], rate))
+    found, tolerance = None, 0.0
+    for (below, falling), (above, growing) in pairwise(sorted(growth)):
+        if falling < 0 < growing:
+            found, tolerance = (
+                float(np.interp(0, [falling, growing], [below, above])),
+                above - below,
+            )
+    outcome = judged(found, 1.0, tolerance, "the grid needs steps on both sides of the limit")
+    keys = shared_keys(ladder[0], "step_size")
+    return {**keys, "case": f"{len(ladder)} step sizes", "quantity": "stability limit U", **outcome}
+
+
+def _agreements(pairs: list[list[PointResult]]) -> Iterator[Row]:
+    label = labeller([sampled for _, sampled in pairs])
+    for exact, sampled in pairs:
+        error, measured, expected = (
+            exp(result.curves[f"optimize/{name}"].log_values[2:])
+            for result, name in ((sampled, "standard_error"), (sampled, "gap"), (exact, "gap"))
+        )
+        scores = (measured - expected)[error > 0] / error[error > 0]
+        size = float(np.sqrt(np.mean(scores**2))) if scores.size else None
+        outcome = judged(size, 1.0, _STANDARD_ERRORS - 1)
+        yield {
+            **sampled.keys,
+            "case": label(sampled),
+            "quantity": "standard errors apart",
+            **outcome,
+        }
+
+
+def _panels(
+    noisy: Results, ladders: list[list[PointResult]], pairs: list[list[PointResult]]
+) -> Iterator[Panel]:
+    for group in grouped(noisy, "step_size")[:1]:
+        lines = [
+            line for r in some(group, 8) for line in plots.series(r, shade=r.number("step_size"))
+        ]
+        yield plots.gap_panel(lines, "Noise floors")
+    for group in ladders[:1]:
+        lines = [
+            line for r in some(group, 8) for line in plots.series(r, shade=r.number("step_size"))
+        ]
+        yield plots.gap_panel(lines, "Around the stability limit", decades=8)
+    for exact, sampled in pairs[:2]:
+        lines = plots.series(sampled, label="sampled, ± 2 standard errors", colour=1)
+        lines += plots.series(exact, label="exact", style="dashed")
+        yield plots.gap_panel(lines, f"Batch size {exact.keys['optimizer.batch_size']}")

@@ -1,0 +1,155 @@
+"""The error that is due to the sample, which no optimizer can remove."""
+
+import math
+
+import numpy as np
+
+from pipeline.aggregate.common import (
+    Analysis,
+    Results,
+    Row,
+    config_keys,
+    converged,
+    grouped,
+    judged,
+    keyed_table,
+    labeller,
+    log_slope,
+    shared_keys,
+    some,
+)
+from pipeline.aggregate.lipschitz import final
+from pipeline.charts import Chart, Panel, Series
+from pipeline.records import PointResult
+
+_STANDARD_ERRORS = 3.0
+_EXPONENT_TOLERANCE = 0.03
+_N = "problem.n"
+_JUDGED = {name: name for name in ("measured", "predicted", "verdict", "reason")}
+_ESTIMATION = {
+    "estimation_error": "of the minimizer",
+    "iterate_error": "of the last iterate",
+    "optimization_error": "optimization error",
+    "bound": "4GDB/√n",
+    "verdict": "verdict",
+}
+
+
+def analyse(results: Results) -> Analysis:
+    squares = converged(results, problem="ordinary_least_squares")
+    bounded = converged(results, problem="bounded_logistic")
+    keys = config_keys(results)
+    tables = {
+        "least_squares": keyed_table(
+            "Excess risk of least squares",
+            [_least_squares(result) for result in squares],
+            {"standard_error": "standard error"} | _JUDGED,
+            "σ²d/n on a fixed design, and σ²d/(n − d − 1) on a Gaussian one; held to 3 standard errors.",
+            keys,
+        ),
+        "rademacher": keyed_table(
+            "Exponent of the Rademacher complexity in n",
+            [_rademacher(group) for group in grouped(bounded, _N)],
+            _JUDGED,
+            "(D/n) E‖Σ εᵢφᵢ‖, for linear predictors with ‖θ‖ ≤ D.",
+            keys,
+        ),
+        "estimation": keyed_table(
+            "Estimation error",
+            [_estimation(result) for result in bounded],
+            _ESTIMATION,
+            "Excess population risk, where G = 1 and B² = E‖φ‖² = 1. The minimizer's is a mean over "
+            "samples; the iterate's is on one sample, and may exceed the bound by its optimization error.",
+            keys,
+        ),
+    }
+    risks = _measured(squares, "excess_risk", "least squares", 0)
+    for group in some(grouped(squares, _N), 3):
+        risks.append(
+            Series([r.number(_N) for r in group], list(map(_excess_risk, group)), "law", "dashed")
+        )
+    errors = _measured(bounded, "rademacher", "Rademacher complexity", 2)
+    errors += _measured(bounded, "estimation_error", "estimation error", 3)
+    for group in some(grouped(bounded, _N), 3):
+        sizes, bounds = [r.number(_N) for r in group], np.array([_bound(r) for r in group])
+        errors += [
+            Series(sizes, bounds / 4, "DB/√n", "dotted", 2),
+            Series(sizes, bounds, "4GDB/√n", "dotted", 3),
+        ]
+    panels = [
+        Panel("samples n", "excess risk", risks, "Least squares"),
+        Panel("samples n", "error", errors, "Logistic regression on a ball"),
+    ]
+    chart = Chart(
+        "rates",
+        "Statistical errors against n, with two standard errors.",
+        [p for p in panels if p.series],
+    )
+    return Analysis(
+        "Statistical rates", "How fast does the error of the sample fall with n?", tables, [chart]
+    )
+
+
+def _excess_risk(result: PointResult) -> float:
+    n, d = result.number(_N), result.number("problem.d")
+    return (
+        result.number("problem.noise") ** 2
+        * d
+        / (n if result.keys["problem.design"] == "fixed" else n - d - 1)
+    )
+
+
+def _bound(result: PointResult) -> float:
+    return 4 * result.number("problem.D") / math.sqrt(result.number(_N))
+
+
+def _least_squares(result: PointResult) -> Row:
+    error = result.metrics["spectrum/excess_risk_standard_error"]
+    outcome = judged(
+        result.metrics["spectrum/excess_risk"],
+        _excess_risk(result),
+        _STANDARD_ERRORS * error + 1e-20,
+    )
+    return {**result.keys, "standard_error": error, **outcome}
+
+
+def _rademacher(group: Results) -> Row:
+    slope = log_slope(
+        [r.number(_N) for r in group], [1 / r.metrics["spectrum/rademacher"] for r in group]
+    )
+    return shared_keys(group[0], _N) | judged(slope, 0.5, _EXPONENT_TOLERANCE)
+
+
+def _estimation(result: PointResult) -> Row:
+    error = result.metrics["spectrum/estimation_error"]
+    return {
+        **result.keys,
+        "estimation_error": error,
+        "iterate_error": final(result, "optimize/population"),
+        "optimization_error": final(result),
+        "bound": _bound(result),
+        "verdict": "holds" if error <= _bound(result) else "broken",
+    }
+
+
+def _measured(results: Results, fact: str, name: str, first_colour: int) -> list[Series]:
+    groups, lines = some(grouped(results, _N), 2), []
+    label = labeller([group[0] for group in groups], _N)
+    for index, group in enumerate(groups):
+        values, errors = (
+            np.array([result.metrics[f"spectrum/{fact}{suffix}"] for result in group])
+            for suffix in ("", "_standard_error")
+        )
+        title = f"{name}, {label(group[0])}" if len(groups) > 1 else name
+        band = values - 2 * errors, values + 2 * errors
+        lines.append(
+            Series(
+                [r.number(_N) for r in group],
+                values,
+                title,
+                "dots",
+                first_colour + index,
+                band=band,
+            )
+        )
+    return lines

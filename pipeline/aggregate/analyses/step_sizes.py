@@ -1,0 +1,106 @@
+"""Where gradient descent converges, and how constant, decaying and searched steps compare."""
+
+from pipeline.aggregate import plots
+from pipeline.aggregate.common import (
+    Analysis,
+    Results,
+    Row,
+    config_keys,
+    grouped,
+    keyed_table,
+    labeller,
+    shared_keys,
+    some,
+)
+from pipeline.charts import Chart, Panel, Series
+from pipeline.records import PointResult, Status
+
+_STABILITY = {
+    "largest_converging": "converges up to",
+    "smallest_diverging": "diverges from",
+    "limit_predicted": "law",
+    "verdict": "verdict",
+    "reason": "reason",
+}
+_SCHEDULES = {"status": "status", "final_log10_gap": "log₁₀ gap", "exponent": "exponent"}
+
+
+def analyse(results: Results) -> Analysis:
+    ran = [result for result in results if result.status is not Status.FAILED]
+    groups = [sorted(g, key=lambda r: r.number("step_size")) for g in grouped(ran, "step_size")]
+    constant = [group for group in groups if _is_constant(group[0])]
+    classical = [min(group, key=lambda r: abs(r.number("step_size") - 1)) for group in groups]
+    keys = config_keys(results)
+    tables = {
+        "stability": keyed_table(
+            "Stability of a constant step",
+            [_stability(group) for group in constant],
+            _STABILITY,
+            "Steps are in units of 1/h₁. A curve that still falls at the horizon converges.",
+            keys,
+        ),
+        "schedules": keyed_table(
+            "Schedules and line searches",
+            [_schedule(result) for result in classical],
+            _SCHEDULES,
+            "Each at the step size nearest to the classical one.",
+            keys,
+        ),
+    }
+    question = "Does gradient descent converge exactly below 2/h₁, and what do other steps gain?"
+    return Analysis("Step sizes", question, tables, [_chart(constant[:1], classical)])
+
+
+def _is_constant(result: PointResult) -> bool:
+    return result.keys["optimizer"] == "gd" and result.keys["optimizer.schedule"] == "constant"
+
+
+def _stability(group: Results) -> Row:
+    """Judged on the curves, and not on their status, which already assumes the limit."""
+    falling, rising = [], []
+    for result in group:
+        log_gap = result.curves["optimize/gap"].log_values
+        if log_gap[-1] > log_gap[0]:
+            rising.append(result.number("step_size"))
+        elif len(log_gap) > 1 and log_gap[-1] < log_gap[-2] - 1e-9:
+            falling.append(result.number("step_size"))
+    largest, smallest = max(falling, default=None), min(rising, default=None)
+    if largest is None or smallest is None:
+        verdict, reason = "insufficient", "the grid needs steps on both sides of the limit"
+    elif largest <= 2 < smallest:
+        verdict, reason = "recovered", None
+    else:
+        verdict, reason = "mismatch", "the limit is not between these steps"
+    found = {"largest_converging": largest, "smallest_diverging": smallest, "limit_predicted": 2.0}
+    return shared_keys(group[0], "step_size") | found | {"verdict": verdict, "reason": reason}
+
+
+def _schedule(result: PointResult) -> Row:
+    return {
+        **result.keys,
+        "status": result.status.value,
+        "final_log10_gap": result.metrics.get("optimize/final_log10_gap"),
+        "exponent": result.metrics.get("fit/exponent"),
+    }
+
+
+def _chart(constant: list[list[PointResult]], classical: Results) -> Chart:
+    panels, colours = [], dict[str, int]()
+    for group in constant:
+        lines = [
+            line for r in some(group, 12) for line in plots.series(r, shade=r.number("step_size"))
+        ]
+        panels.append(plots.gap_panel(lines, "Constant steps"))
+        stable = [
+            r for r in group if r.status is Status.OK and "optimize/final_log10_gap" in r.metrics
+        ]
+        finals = [r.metrics["optimize/final_log10_gap"] for r in stable]
+        dots = [Series([r.number("step_size") for r in stable], finals, style="dots")]
+        panels.append(
+            Panel("step size γh₁", "log₁₀ gap", dots, "At the horizon", "linear", "linear")
+        )
+    panels.append(
+        plots.gap_panel(plots.overlay(classical, labeller(classical), colours), "Schedules")
+    )
+    caption = "A longer step is better until just below 2/h₁, and diverges past it."
+    return Chart("steps", caption, panels, "step size γh₁")

@@ -1,0 +1,158 @@
+"""The figures of a transition."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from pipeline.aggregate import plots
+from pipeline.aggregate.common import labeller, some
+from pipeline.aggregate.transition_verdict import Group
+from pipeline.charts import Chart, Field, Panel, Series
+from pipeline.fit.curve import local_exponents
+from pipeline.numerics import exp
+from pipeline.records import PointResult
+from pipeline.theory.special import crossover, local_exponent, log_transition
+
+_SHADE = "λk at the horizon"
+_Z = "z = 2γλk"
+
+
+def charts(groups: Sequence[Group]) -> list[Chart]:
+    fitted = sorted((g for g in groups if g.points), key=lambda g: g.transition.exponent or 0)
+    if not fitted:
+        return []
+    label = labeller([group.points[0] for group in fitted], "lambda_k")
+    shown = some(fitted, 3)
+    return [
+        _curves(shown, label),
+        _collapse(fitted, label),
+        _local_exponents(shown, label),
+        _exponents(fitted),
+        _regimes([group for group in fitted if _has_master_curve(group)]),
+    ]
+
+
+def _has_master_curve(group: Group) -> bool:
+    return group.follows_law and (group.transition.exponent or 0) > 0
+
+
+def _ridge_style(result: PointResult) -> dict[str, object]:
+    ridge = result.keys.get("lambda_k")
+    return {"shade": ridge} if ridge else {"label": "no ridge", "colour": 1}
+
+
+def _curves(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
+    families, bounded = [], []
+    for group in groups:
+        points = some(group.points, 6)
+        lines = [line for point in points for line in plots.series(point, **_ridge_style(point))]
+        laws = [line for point in points for line in plots.law(point)]
+        families.append(plots.gap_panel([*lines, *laws], label(points[0]), decades=18))
+        strong = some(group.points, 11)[-2:][0]
+        ridge = f" λk={strong.keys['lambda_k']}" if "lambda_k" in strong.keys else ""
+        bounded.append(plots.against_bounds(strong, label(strong) + ridge))
+    caption = (
+        "The gap for several ridges, with the asymptotic law where one is known; then one of "
+        "these curves under the classical bounds that apply to it."
+    )
+    return Chart("curves", caption, [*families, *bounded], _SHADE)
+
+
+def _collapse(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
+    distinct = {round(group.transition.exponent or 0, 2): group for group in groups}
+    lines, reach = [], []
+    for colour, group in enumerate(some(list(distinct.values()), 5)):
+        omega = group.transition.exponent
+        name = label(group.points[0]) + (f" (ω = {omega:.2f})" if omega else "")
+        for ratio in some(list(group.transition.ratios.values()), 12):
+            _, z, log_ratio = group.master_curve_coordinates(ratio)
+            lines.append(Series(z[::-6], exp(log_ratio[::-6]), name, "dots", colour))
+            reach += [z[0], z[-1]]
+        if omega and _has_master_curve(group) and reach:
+            z = np.geomspace(min(reach), max(reach), 200)
+            lines.append(Series(z, exp(log_transition(omega, z)), "c(z) = ω E(ω+1, z)", "dashed"))
+    ratio_label = "aₖ(λ) / aₖ(0)"
+    tail = (0, min(max(reach, default=1), 20))
+    panels = [
+        Panel(_Z, ratio_label, lines, "From the power law…", yscale="linear", ylim=(-0.03, 1.05)),
+        Panel(
+            _Z, ratio_label, lines, "…to exponential decay", "linear", xlim=tail, ylim=(1e-11, 3)
+        ),
+    ]
+    caption = (
+        "The collapse. Each ridge's curve, divided by the curve without a ridge, over its last "
+        "tenfold of steps. Under gradient descent all ridges fall on one master curve for each ω."
+    )
+    return Chart("collapse", caption, panels)
+
+
+def _local_exponents(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
+    panels = []
+    for group in groups:
+        lines, omega = [], group.transition.exponent
+        for point in some(group.points, 6):
+            curve = point.curves.get("optimize/trend") or point.curves["optimize/gap"]
+            steps, slopes = local_exponents(curve)
+            lines.append(Series(steps, slopes, **_ridge_style(point)))  # type: ignore[arg-type]
+            if omega and _has_master_curve(group):
+                z = 2 * point.metrics["optimize/step"] * point.metrics["spectrum/ridge"] * steps
+                lines.append(
+                    Series(
+                        steps, local_exponent(omega, np.minimum(z, 1e4)), "asymptotic law", "dashed"
+                    )
+                )
+        limits = (0, 4 + 1.5 * abs(omega or 0))
+        title = label(group.points[0])
+        panels.append(
+            Panel(plots.ITERATION, "−d log a / d log k", lines, title, yscale="linear", ylim=limits)
+        )
+    caption = (
+        "The local exponent stays on its plateau ω until the ridge lifts it off, near the knee."
+    )
+    return Chart("local_exponent", caption, panels, _SHADE)
+
+
+def _exponents(groups: Sequence[Group]) -> Chart:
+    rows = [g.row for g in groups if g.row["exponent"] and g.row["exponent_predicted"]]
+    predicted, fitted = [r["exponent_predicted"] for r in rows], [r["exponent"] for r in rows]
+    errors = [100 * (measured / law - 1) for measured, law in zip(fitted, predicted, strict=True)]
+    dots = [Series(predicted, errors, "measured", "dots", colour=1)] if rows else []
+    panels = [
+        plots.agreement_panel(predicted, fitted, "exponent"),
+        Panel("predicted exponent", "error (%)", dots, xscale="linear", yscale="linear"),
+    ]
+    return Chart(
+        "exponents", "The exponent fitted to each curve alone, against the theory's.", panels
+    )
+
+
+def _regimes(groups: Sequence[Group]) -> Chart:
+    caption = (
+        "The regimes. Colour shows the share of the gap that the ridge leaves, by the law: the "
+        "power law holds on the left, and convergence is exponential on the right."
+    )
+    omegas = [group.transition.exponent or 0 for group in groups]
+    if not groups or max(omegas) < 1.1 * min(omegas):
+        return Chart("regimes", caption, [])
+    omega = np.linspace(0.8 * min(omegas), 1.06 * max(omegas), 40)
+    lambda_k = np.geomspace(1e-3, 30, 60)
+    shares = np.array([exp(log_transition(value, 2 * lambda_k)) for value in omega])
+    halved, knees = [], []
+    for group, value in zip(groups, omegas, strict=True):
+        strongest, step = group.points[-1], group.points[0].number("step_size")
+        if group.transition.crossover:
+            halved.append((step * group.transition.crossover, value))
+        if "fit/knee" in strongest.metrics and strongest.notes["ended_by"] == "ridge":
+            share = strongest.metrics["fit/knee"] / strongest.number("horizon")
+            knees.append((step * strongest.number("lambda_k") * share, value))
+    lines = [
+        Series([crossover(value) / 2 for value in omega], omega, "crossover, predicted", "dashed"),
+        Series([x for x, _ in halved], [y for _, y in halved], "crossover, measured", "rings"),
+        Series([0.5, 0.5], omega[[0, -1]], "knee, predicted", "dotted"),
+        Series([x for x, _ in knees], [y for _, y in knees], "knee, measured", "dots"),
+    ]
+    field = Field(lambda_k, omega, shares, "aₖ(λ) / aₖ(0)")
+    panel = Panel(
+        "λk/L × step size", "exponent ω", lines, yscale="linear", xlim=(1e-3, 30), field=field
+    )
+    return Chart("regimes", caption, [panel])

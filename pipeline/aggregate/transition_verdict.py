@@ -1,0 +1,137 @@
+"""Sets a measured transition beside the one that its points' labels predict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.aggregate.collapse import Ratio, Transition, measure
+from pipeline.aggregate.common import Results, Row, shared_keys, why_not
+from pipeline.numerics import Floats
+from pipeline.records import PointResult, Status
+from pipeline.theory.laws import gap_exponent
+from pipeline.theory.special import crossover, log_transition
+
+_MODEL_TOLERANCE = {"exponent": 0.01, "crossover": 0.02, "rate": 0.02, "collapse": 0.02}
+# A sample's spectrum falls in steps, around which its curves wander. Its exponent is held to an
+# absolute tolerance, and its crossover only through the collapse.
+_SAMPLE_TOLERANCE = {"exponent": 0.04, "rate": 0.05, "collapse": 0.35}
+_SHORTEST_RUN = 1000  # steps of classical size, before which the law's 1/k terms show
+
+
+@dataclass(frozen=True)
+class Group:
+    """Points that differ only in λk, with what was found."""
+
+    points: Results  # those that converged, by increasing λk
+    transition: Transition
+    row: Row
+
+    @property
+    def follows_law(self) -> bool:
+        """Whether the master curve is a prediction for this group."""
+        return self.row["rate_predicted"] is not None
+
+    def master_curve_coordinates(self, ratio: Ratio) -> tuple[Floats, Floats, Floats]:
+        return _last_decade(ratio, self.points[0])
+
+
+def examine(members: Results) -> Group:
+    points = sorted((r for r in members if r.status is Status.OK), key=_lambda_k)
+    keys = shared_keys(members[0], "lambda_k")
+    found = (
+        measure({_lambda_k(r): r for r in points}) if points else Transition(None, None, None, {})
+    )
+    predicted = _predict(points[0]) if points else dict.fromkeys(("exponent", "crossover", "rate"))
+    row = dict(keys)
+    for name, value in predicted.items():
+        row |= {name: getattr(found, name), f"{name}_predicted": value}
+    errors = _collapse_errors(found, points[0]) if predicted["rate"] else None
+    row["collapse_error"] = errors[0] if errors else None
+    if not points:
+        statuses = " or ".join(sorted({result.status for result in members}))
+        verdict, reason = "insufficient", f"every point {statuses}"
+    else:
+        verdict, reason = _judge(row, points, errors[1] if errors else None)
+    return Group(points, found, row | {"verdict": verdict, "reason": reason})
+
+
+def _lambda_k(result: PointResult) -> float:
+    return result.number("lambda_k") if "lambda_k" in result.keys else 0.0
+
+
+def _is_model(result: PointResult) -> bool:
+    return "alpha" in result.keys
+
+
+def _predict(result: PointResult) -> dict[str, float | None]:
+    """The transition is known for constant-step gradient descent on a spectrum, and no further."""
+    keys, exponent = result.keys, result.metrics.get("bounds/exponent_predicted")
+    plain = keys["optimizer"] == "gd" and keys["optimizer.schedule"] == "constant"
+    if not plain or "spectrum/eigenvalue" not in result.curves:
+        return {"exponent": exponent, "crossover": None, "rate": None}
+    if _is_model(result) and exponent:
+        exponent = gap_exponent(result.number("alpha"), result.number("beta"))
+    rate = 2 * result.number("step_size")
+    halving = crossover(exponent) / rate if exponent and exponent > 0 else None
+    return {"exponent": exponent, "crossover": halving, "rate": rate}
+
+
+def _last_decade(ratio: Ratio, result: PointResult) -> tuple[Floats, Floats, Floats]:
+    """The steps, z = 2γλk and the log ratio, over the last tenfold of steps."""
+    late = ratio.steps >= ratio.steps[-1] / 10
+    relative_ridge = ratio.lambda_k[-1] / ratio.steps[-1]
+    z = 2 * result.number("step_size") * ratio.lambda_k[late] / (1 + relative_ridge)
+    return ratio.steps[late], z, ratio.log_ratio[late]
+
+
+def _collapse_errors(found: Transition, result: PointResult) -> tuple[float, float] | None:
+    """The largest |log(measured/c)|, and the largest beyond the law's own error of z²/(4k)."""
+    if not found.ratios or found.exponent is None or found.exponent <= 0:
+        return None
+    parts = [_last_decade(ratio, result) for ratio in found.ratios.values()]
+    steps, z, log_ratio = (np.concatenate(column) for column in zip(*parts, strict=True))
+    errors = np.abs(log_ratio - log_transition(found.exponent, z))
+    return float(errors.max()), float((errors - z * (z + 4 * found.exponent) / (2 * steps)).max())
+
+
+def _judge(row: Row, points: Results, collapse_excess: float | None) -> tuple[str, str]:
+    least = points[0]
+    if row["rate_predicted"] is None:
+        return (
+            "insufficient",
+            "no prediction: the transition's law is known for gd on a spectrum only",
+        )
+    reached = 2 * least.metrics["optimize/step"] * least.number("horizon")
+    # The model's last mode begins to bend its curve long before the knee.
+    if reached * least.metrics.get("spectrum/edge", 0) > (1e-3 if _is_model(least) else 1):
+        return (
+            "insufficient",
+            "finite size ends the power law near the horizon, and hides the ridge",
+        )
+    if misses := _misses(row, collapse_excess, _is_model(least)):
+        if least.number("horizon") * min(least.number("step_size"), 1) < _SHORTEST_RUN:
+            return "insufficient", f"the horizon is too short for an asymptotic law: {misses}"
+        return "mismatch", misses
+    lacking = {
+        "exponent": why_not(least, "fit/outcome"),
+        "crossover": "the grid needs a λk above 0 on each side of the crossover",
+        "rate": "the grid needs a λk well into the exponential regime, such as 10",
+    }
+    if reasons := [reason for name, reason in lacking.items() if row[name] is None]:
+        return "insufficient", "; ".join(reasons)
+    if row["exponent_predicted"] is None:
+        return "recovered", "the curves collapse onto c(z) at their measured exponent"
+    return "recovered", "all agree with the law"
+
+
+def _misses(row: Row, collapse_excess: float | None, is_model: bool) -> str:
+    tolerance, misses = _MODEL_TOLERANCE if is_model else _SAMPLE_TOLERANCE, []
+    for name in [name for name in ("exponent", "crossover", "rate") if name in tolerance]:
+        measured, predicted = row[name], row[f"{name}_predicted"]
+        if measured is not None and predicted:
+            scale = 1 if name == "exponent" and not is_model else predicted
+            if abs(measured - predicted) > tolerance[name] * scale:
+                misses.append(f"the {name} is {measured:.4g}, not {predicted:.4g}")
+    if collapse_excess is not None and collapse_excess > tolerance["collapse"]:
+        misses.append(f"the curves miss c(z) by {row['collapse_error']:.2g} in the logarithm")
+    return "; ".join(misses)
