@@ -1,0 +1,1 @@
+"""Commands, configuration, the sweep and its storage: all that touches Hydra, MLflow or joblib."""

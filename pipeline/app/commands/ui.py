@@ -1,0 +1,100 @@
+"""`python -m pipeline ui`: a light MLflow server on loopback, and links that open on the runs."""
+
+import argparse
+import http.client
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+
+from pipeline.errors import InputError, RunError
+
+_HOST = "127.0.0.1"
+_PREFERRED_PORT = 5000
+_STARTUP_SECONDS = 120
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="python -m pipeline ui",
+        description="Serve MLflow's UI on this machine, and print links to the latest sweep.",
+    )
+    parser.add_argument("--port", type=int, help=f"default: {_PREFERRED_PORT}, or any free port")
+    requested = parser.parse_args(argv).port
+
+    from pipeline.app.guardian import guarded
+    from pipeline.app.tracking import location
+
+    if location.is_server():
+        _print_links(location.redact(location.tracking_uri(), "").rstrip("/"))
+        return 0
+    location.require_existing_store()
+    port = _free_port(requested)
+    print("Starting MLflow…", file=sys.stderr)
+    with guarded(uuid.uuid4().hex), tempfile.TemporaryFile() as log:
+        server = subprocess.Popen(
+            [
+                sys.executable,
+                "-m",
+                "mlflow",
+                "server",
+                f"--host={_HOST}",
+                f"--port={port}",
+                "--workers=1",
+            ],
+            # The URI goes by the environment, where a process listing does not show its password.
+            # MLflow's job runners would take 3 GB, and nothing here uses them.
+            env={"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **os.environ}
+            | {"MLFLOW_BACKEND_STORE_URI": location.tracking_uri()},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        if _came_up(server, port):
+            _print_links(f"http://{_HOST}:{port}")
+            print("Press Ctrl-C to stop.", file=sys.stderr, flush=True)
+            server.wait()
+        log.seek(0)
+        last_lines = "\n".join(log.read().decode(errors="replace").splitlines()[-3:])
+        raise RunError(f"MLflow's server stopped: {location.redact(last_lines)}")
+
+
+def _print_links(base: str) -> None:
+    from pipeline.app.tracking.store import open_client, tracking_errors
+    from pipeline.app.tracking.views import links
+
+    with tracking_errors():
+        for label, link in links(open_client()).items():
+            print(f"{label + ':':<11}{base}{link}", flush=True)
+
+
+def _free_port(requested: int | None) -> int:
+    if requested is not None and not 1 <= requested <= 65535:
+        raise InputError(f"--port {requested} is not allowed: it must be from 1 to 65535")
+    for port in [requested] if requested else [_PREFERRED_PORT, 0]:
+        try:
+            with socket.create_server((_HOST, port)) as probe:
+                return int(probe.getsockname()[1])
+        except OSError:
+            continue
+    raise InputError(f"--port {requested} is not free: choose another, or leave it out")
+
+
+def _came_up(server: "subprocess.Popen[bytes]", port: int) -> bool:
+    deadline = time.monotonic() + _STARTUP_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        connection = http.client.HTTPConnection(_HOST, port, timeout=5)  # it ignores any proxy
+        try:
+            connection.request("GET", "/health")
+            if connection.getresponse().status == 200:
+                return True
+        except OSError:
+            pass
+        finally:
+            connection.close()
+        time.sleep(0.2)
+    return False

@@ -1,0 +1,123 @@
+"""A checked sweep: every point is known to be valid before any work starts."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from pipeline.aggregate import find_analysis
+from pipeline.app import provenance
+from pipeline.app.config.grid import FlatConfig, expand
+from pipeline.app.config.overrides import Axes
+from pipeline.app.config.schema import OPTIONAL_KEYS, to_config, to_point, validate
+from pipeline.errors import InputError
+from pipeline.point import Point
+from pipeline.settings import Settings
+
+_NAMED_POINTS = 12
+_NAMED_FAULTS = 8
+
+
+class SweepSettings(Settings):
+    """The keys that hold for a sweep as a whole."""
+
+    experiment: str
+    analysis: str
+    output_dir: Annotated[str | None, Field(min_length=1, description="the path of a folder")]
+    max_hours: Annotated[float, Field(gt=0, description="a number above 0")]
+
+
+class Planned(NamedTuple):
+    id: str  # a digest of all that decides the result
+    point: Point
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    experiment: str
+    analysis: str
+    output_dir: Path | None
+    points: Sequence[Planned]
+
+
+def make_plan(typed: Axes, params: Axes, cases: Sequence[Axes]) -> Plan:
+    for key in SweepSettings.model_fields:
+        if len(typed.get(key, [])) > 1:
+            raise InputError(f"{key} cannot be swept: give it one value")
+    configs = expand(typed, params, cases)
+    settings = validate(SweepSettings, {key: configs[0][key] for key in SweepSettings.model_fields})
+    find_analysis(settings.analysis)
+    planned: dict[str, Planned] = {}
+    faults: dict[str, list[FlatConfig]] = defaultdict(list)
+    for config in configs:
+        try:
+            entry = _check(to_point(config), settings.max_hours)
+            planned.setdefault(entry.id, entry)  # points that differ in ignored keys are one
+        except InputError as error:
+            faults[str(error)].append(config)
+    if faults:
+        raise InputError(_describe(faults, configs))
+    _require_effect(typed, [entry.point for entry in planned.values()])
+    folder = Path(settings.output_dir).expanduser() if settings.output_dir else None
+    return Plan(settings.experiment, settings.analysis, folder, list(planned.values()))
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("years", 3.156e7), ("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} seconds"
+
+
+def _check(point: Point, max_hours: float) -> Planned:
+    at, problem, method = point.at, point.problem, point.method
+    problem.check(at)
+    traits = problem.traits(at, method.resolution(at.horizon))
+    method.check(traits)
+    seconds = method.seconds(traits, at.horizon)
+    if seconds > 3600 * max_hours:
+        raise InputError(
+            f"horizon={at.horizon:g} would take about {duration(seconds)} for one point, because "
+            f"this optimizer goes step by step: lower the horizon, or raise max_hours={max_hours:g}"
+        )
+    return Planned(provenance.identity(to_config(point), problem.fingerprint()), point, seconds)
+
+
+def _describe(faults: dict[str, list[FlatConfig]], configs: list[FlatConfig]) -> str:
+    invalid = sum(map(len, faults.values()))
+    if invalid == len(configs) and len(faults) == 1:
+        return next(iter(faults))
+    lines = [f"{invalid} of the {len(configs)} points are invalid, so nothing was run."]
+    axes = {key: _values(configs, key) for key in configs[0] if "._" not in key}
+    for message, group in list(faults.items())[:_NAMED_FAULTS]:
+        # A key names these points only if it tells them from the rest of the grid.
+        telling = [key for key, values in axes.items() if _values(group, key) != values]
+        telling = telling or [key for key, values in axes.items() if len(values) > 1]
+        names = list(
+            dict.fromkeys(" ".join(f"{k}={c[k]}" for k in telling if k in c) for c in group)
+        )
+        more = f"; and {len(names) - _NAMED_POINTS} more" if len(names) > _NAMED_POINTS else ""
+        lines.append(f"  at {'; '.join(names[:_NAMED_POINTS])}{more}\n    {message}")
+    if len(faults) > _NAMED_FAULTS:
+        lines.append(f"  and {len(faults) - _NAMED_FAULTS} more faults")
+    return "\n".join(lines)
+
+
+def _values(configs: list[FlatConfig], key: str) -> set[str]:
+    return {str(config.get(key)) for config in configs}
+
+
+def _require_effect(typed: Axes, points: list[Point]) -> None:
+    """A typed key that every problem ignores would look as if it had been applied."""
+    harmless: dict[str, list[Any]] = {"lambda_k": [0], "dim": [math.inf]}
+    for key in OPTIONAL_KEYS.keys() & typed.keys():
+        if typed[key] != harmless.get(key) and not any(key in point.keys for point in points):
+            own = ", ".join(name for name in points[0].keys if name.startswith("problem."))
+            raise InputError(
+                f"{key} has no effect on problem={points[0].keys['problem']}, whose keys are {own}"
+            )

@@ -1,0 +1,13 @@
+"""MLflow, as a view of a sweep's folder. `location` and `writer` do not import it."""
+
+import os
+
+# MLflow reads these when it is imported, here or in a child process. The user's own values stand.
+for _name, _value in {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # its seven would wait four minutes on a dead server
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+}.items():
+    os.environ.setdefault(_name, _value)

@@ -1,0 +1,25 @@
+"""Logging a command that has one result, such as a forecast."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pipeline.app.tracking.runs import RunContent, write_run
+from pipeline.app.tracking.store import get_or_create_experiment, open_client, tracking_errors
+from pipeline.records import Curve
+
+
+def log_single_run(
+    experiment: str,
+    run_name: str,
+    params: Mapping[str, object],
+    metrics: Mapping[str, float],
+    curves: Mapping[str, Curve],
+    folder: Path,
+) -> None:
+    """The files in `folder` become the run's artifacts. Raises `RunError` if tracking fails."""
+    client = open_client(create=True)
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    with tracking_errors():
+        found = get_or_create_experiment(client, experiment, {"pipeline.kind": experiment})
+        content = RunContent(run_name, {"kind": experiment}, params, metrics, curves, files)
+        write_run(client, found.experiment_id, content)
