@@ -15,7 +15,7 @@ hydra:
         step_size: 0.05,0.1,0.25,0.5
       - dim: 30                     # the stability limit
         horizon: 100000
-        step_size: 0.4,0.5,0.55,0.57,0.58,0.59,0.6,0.65
+        step_size: 0.4,0.5,0.6,0.61,0.615,0.62,0.625,0.63,0.7
       - dim: 30                     # sampled against exact
         horizon: 2000
         optimizer.samples: auto,fresh

@@ -61,23 +61,21 @@ def _curves(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Cha
 def _collapse(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
     distinct = {round(group.transition.exponent or 0, 2): group for group in groups}
     lines, reach = [], []
-    for colour, group in enumerate(some(list(distinct.values()), 5)):
+    for colour, group in enumerate(some(list(distinct.values()), 5 if len(distinct) <= 5 else 3)):
         omega = group.transition.exponent
         name = label(group.points[0]) + (f" (ω = {omega:.2f})" if omega else "")
         for ratio in some(list(group.transition.ratios.values()), 12):
             _, z, log_ratio = group.master_curve_coordinates(ratio)
-            lines.append(Series(z[::-6], exp(log_ratio[::-6]), name, "dots", colour))
+            lines.append(Series(z[::-4], exp(log_ratio[::-4]), name, "dots", colour))
             reach += [z[0], z[-1]]
         if omega and _has_master_curve(group) and reach:
             z = np.geomspace(min(reach), max(reach), 200)
-            lines.append(Series(z, exp(log_transition(omega, z)), "c(z) = ω E(ω+1, z)", "dashed"))
+            lines.append(Series(z, exp(log_transition(omega, z)), "master curve c(z)", "dashed"))
     ratio_label = "aₖ(λ) / aₖ(0)"
-    tail = (0, min(max(reach, default=1), 20))
+    tail = (0, min(max(reach, default=1), 12))
     panels = [
         Panel(_Z, ratio_label, lines, "From the power law…", yscale="linear", ylim=(-0.03, 1.05)),
-        Panel(
-            _Z, ratio_label, lines, "…to exponential decay", "linear", xlim=tail, ylim=(1e-11, 3)
-        ),
+        Panel(_Z, ratio_label, lines, "…to exponential decay", "linear", xlim=tail, ylim=(2e-7, 2)),
     ]
     caption = (
         "The collapse. Each ridge's curve, divided by the curve without a ridge, over its last "

@@ -76,7 +76,8 @@ def run_job(path: Path) -> None:
             except (InputError, RunError) as error:
                 result = failure(point, str(error))
             except Exception as error:
-                result = failure(point, f"{type(error).__name__}: {error}", traceback.format_exc())
+                headline = f"{type(error).__name__}: {error}".partition("\n")[0]
+                result = failure(point, headline, traceback.format_exc())
             store(folder, point_id, result, job["provenance"] | {"started": started})
 
 

@@ -20,9 +20,9 @@ from pipeline.charts import Chart, Panel, Series
 _PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#332288")
 _SHADES = ListedColormap(mpl.colormaps["viridis"](np.linspace(0, 0.9, 256)))
 _STYLES: dict[str, dict[str, Any]] = {
-    "line": {"linewidth": 1.5},
-    "dashed": {"linewidth": 1.1, "linestyle": "--", "zorder": 3},
-    "dotted": {"linewidth": 1.3, "linestyle": ":"},
+    "line": {"linewidth": 2.0},
+    "dashed": {"linewidth": 0.8, "linestyle": (0, (5, 4)), "zorder": 3},
+    "dotted": {"linewidth": 1.5, "linestyle": ":"},
     "dots": {"linestyle": "none", "marker": "o", "markersize": 3.8, "markeredgewidth": 0},
     "rings": {"linestyle": "none", "marker": "o", "markersize": 6, "markerfacecolor": "none"},
 }
@@ -58,7 +58,7 @@ def _draw(chart: Chart) -> Figure:
     count = len(chart.panels)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    size = (6.0, 4.2) if count == 1 else (3.3 * columns + 0.6, 2.7 * rows + 0.7)
+    size = (6.0, 4.2) if count == 1 else (3.4 * columns + 0.6, 2.7 * rows + 0.9)
     figure = Figure(figsize=size, layout="constrained")
     axes = [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
     shades = [series.shade for panel in chart.panels for series in panel.series if series.shade]
@@ -70,7 +70,9 @@ def _draw(chart: Chart) -> Figure:
         bar = figure.colorbar(colours, ax=axes, label=chart.shade_label, aspect=30 * rows**0.5)
         _label_powers(bar.ax.yaxis)
     entries = {line.get_label(): line for ax in reversed(axes) for line in ax.lines}
-    labels = dict.fromkeys(s.label for panel in chart.panels for s in panel.series if s.label)
+    labelled = [series for panel in chart.panels for series in panel.series if series.label]
+    measurements_first = sorted(labelled, key=lambda series: series.style in ("dashed", "dotted"))
+    labels = dict.fromkeys(series.label for series in measurements_first)
     if labels:
         per_row = max(int(size[0] * 13 // (max(map(len, labels)) + 7)), 1)
         handles = [entries[label] for label in labels]

@@ -104,7 +104,7 @@ def averaging(omega: float) -> Asymptote:
 def stochastic(omega: float, alpha: float, feedback: float) -> Asymptote:
     """Noise-free SGD, whose sampling noise returns a share U = `feedback` of the gap to it."""
     ceiling = 2 - 1 / alpha
-    border = abs(omega - ceiling) < BORDER_WIDTH / 2 - 1e-9
+    border = abs(omega - ceiling) < BORDER_WIDTH - 1e-9
     if border or omega > ceiling:
         return Asymptote(min(omega, ceiling), border=border)
     return Asymptote(omega, math.lgamma(omega) - omega * LOG_2 - math.log1p(-feedback))

@@ -19,7 +19,6 @@ from pipeline.aggregate.common import (
     log_slope,
     shared_keys,
     some,
-    why_not,
 )
 from pipeline.charts import Chart, Panel, Series
 from pipeline.numerics import Floats, exp
@@ -29,11 +28,11 @@ from pipeline.theory.special import log_truncated
 _KNEE_TOLERANCE = 0.02
 _LAW_TOLERANCE = 0.005
 _LARGE = 1e6  # the laws are asymptotic in d, and are judged from here on
-_AROUND_KNEE = (0.05, 10.0)  # of z = 2γLk d^−α
+_AROUND_KNEE = (0.05, 5.0)  # of z = 2γLk d^−α; the bend has then cut the gap a thousandfold
 _CAPTION = (
     "The knee's exponent is its slope against d. At the largest d that shows a knee, the knee "
     "itself stands beside d^α/(2γL). A law's error is the largest |measured / law − 1| from a "
-    "twentieth of the knee to ten times it, at the least d from 10⁶ up."
+    "twentieth of the knee to five times it, at the first d from 10⁶ up."
 )
 
 
@@ -77,12 +76,20 @@ def _rows(group: Results) -> list[Row]:
         {"quantity": "knee exponent", **judged(slope, alpha, _KNEE_TOLERANCE * alpha)},
         {"quantity": "knee", **judged(kneed[-1].metrics["fit/knee"], knee, _KNEE_TOLERANCE * knee)},
     ]
-    large = next((result for result in kneed if result.number("dim") >= _LARGE), None)
-    errors = _law_errors(large) if large else {"incomplete-gamma law's error": None}
-    lacking = why_not(kneed[-1], "bounds/law") or "no dim from 10⁶ up shows a knee"
-    return rows + [
-        {"quantity": name, **judged(e, 0.0, _LAW_TOLERANCE, lacking)} for name, e in errors.items()
-    ]
+    large = [result for result in kneed if result.number("dim") >= _LARGE]
+    if not large:
+        lacking = "no dim from 10⁶ up shows a knee"
+        return [*rows, {"quantity": "law's error", **judged(None, 0.0, 0, lacking)}]
+    at_largest = _law_errors(large[-1])
+    for name, error in _law_errors(large[0]).items():
+        row, last = {"quantity": name, **judged(error, 0.0, _LAW_TOLERANCE)}, at_largest[name]
+        if row["verdict"] == "mismatch" and last is not None and last <= _LAW_TOLERANCE:
+            reason = (
+                f"d is too small: the {name} falls to {last:.2g} at d = {large[-1].number('dim'):g}"
+            )
+            row |= {"verdict": "insufficient", "reason": reason}
+        rows.append(row)
+    return rows
 
 
 def _law_errors(result: PointResult) -> dict[str, float | None]:

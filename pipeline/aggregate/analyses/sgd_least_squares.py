@@ -88,7 +88,7 @@ def _floors(results: Results) -> Iterator[Row]:
 
 
 def _limit(ladder: Results) -> Row:
-    """Interpolates the late growth rate of the loss, which does not depend on U, to its zero."""
+    """The middle of the two steps between which the late loss turns from falling to growing."""
     growth = []
     for result in ladder:
         steps, log_gap = result.curves["optimize/gap"]

@@ -101,7 +101,7 @@ def _advance(
         if t % _TIDY_EVERY == 0:
             longest = np.inf if update.search != Search.NONE else step
             first += _drop_dead(h, x, v, gap, longest)
-    carry[:4] = first, log_scale, searched, step_sum
+    carry[0], carry[1], carry[2], carry[3] = first, log_scale, searched, step_sum
 
 
 @njit(cache=True, fastmath=True)

@@ -1,0 +1,1 @@
+"""Linear models: their data, their certified minima, and their population risk."""
