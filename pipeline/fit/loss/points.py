@@ -50,7 +50,10 @@ def usable_points(
     kept = ~(unknown | not_positive)
     distinct, places, counts = np.unique(steps[kept], return_inverse=True, return_counts=True)
     if repeated := int((counts > 1).sum()):
-        notes.append(f"averaged the losses at each repeated step ({repeated:,} in all)")
+        notes.append(
+            f"averaged the losses at each repeated step ({repeated:,} in all): "
+            "this assumes that they come from one run"
+        )
     if len(distinct) < MIN_POINTS:
         where = "the curve" if inside.all() else "the window"
         raise InputError(

@@ -13,6 +13,7 @@ from pipeline.records import Curve, Estimate
 REACH = 4.0  # how many times further than its data a backtest predicts, and a verdict vouches
 _CLOSE = 0.05  # a relative miss that needs no excuse
 _VAGUE = 0.15  # of the latest loss: a forecast that may be off by more says too little
+_FLATTEST = 0.01  # a smaller exponent stands in for a logarithm or a constant
 _LOST_SHARE = 0.01  # of the points, which may lack a logarithm
 _END_SHARE = 0.02  # of the points, whose median is the loss at the end
 _OUTLYING = 6.0  # median absolute deviations, or four standard deviations
@@ -64,9 +65,9 @@ def _lost_points(points: Points) -> str | None:
 
 
 def _no_law(windows: Windows) -> str | None:
-    if windows.exponent.low > 0:
+    if windows.exponent.low > 0 and windows.exponent.value > _FLATTEST:
         return None
-    return "the exponent's interval reaches 0, so the curve shows no falling power law"
+    return "the exponent cannot be told from 0, so the curve shows no falling power law"
 
 
 def _unsettled(windows: Windows) -> str | None:

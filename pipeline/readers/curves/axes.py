@@ -99,7 +99,7 @@ def with_known_names(table: FileTable) -> FileTable:
 def _counts(table: FileTable, name: str, first: bool) -> bool:
     """Steps are whole numbers that mostly differ, or else a first column that mostly rises."""
     values = table.frame[name].dropna().to_numpy()
-    if len(values) < 2 or _METRIC_NAME.fullmatch(plain(name)):
+    if len(values) < 2 or _is_clock(values) or _METRIC_NAME.fullmatch(plain(name)):
         return False
     changes = np.diff(values[np.isfinite(values)])
     rising = (changes > 0).sum() > 9 * (changes < 0).sum()

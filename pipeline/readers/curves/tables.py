@@ -51,9 +51,7 @@ class _Source:
 
     def read(self, name: str, column: str, rows: NDArray[np.intp]) -> Logged:
         notes = list(self.table.notes)
-        if self.times is not None:
-            # Some exports sort by step, which would hide a restart.
-            rows = rows[np.argsort(self.times[rows], kind="stable")]
+        rows = self._as_logged(rows)
         values, steps = self.table.numbers(column)[rows], self._steps(rows, notes)
         empty, stepless = np.isnan(values), np.isnan(steps) & ~np.isnan(values)
         if stepless.any():
@@ -68,6 +66,15 @@ class _Source:
             notes.append(f"it ends at step {last:,.10g}, and the file at {np.nanmax(steps):,.10g}")
         return Logged(name, steps[kept], values[kept], tuple(notes))
 
+    def _as_logged(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """An export that is sorted by step hides a restart, which its clock reveals."""
+        if self.times is None or self.step_name is None:
+            return rows
+        steps = self.table.numbers(self.step_name)[rows]
+        if (steps[1:] < steps[:-1]).any() and (steps[1:] > steps[:-1]).any():
+            return rows  # the clock would mingle runs that went on side by side
+        return rows[np.argsort(self.times[rows], kind="stable")]
+
     def _steps(self, rows: NDArray[np.intp], notes: list[str]) -> Floats:
         if self.step_name is None:
             notes.append(
@@ -76,9 +83,8 @@ class _Source:
             return np.arange(1.0, len(rows) + 1)
         steps = self.table.numbers(self.step_name)[rows]
         notes.append(f"the steps are in column {self.step_name!r}")
-        if plain(self.step_name) == "epoch" and np.array_equal(
-            distinct := np.unique(steps), np.arange(len(distinct))
-        ):
+        distinct = np.unique(steps[~np.isnan(steps)])
+        if plain(self.step_name) == "epoch" and np.array_equal(distinct, np.arange(len(distinct))):
             notes.append("added 1 to the epochs, since epoch 0 is logged after one pass")
             return steps + 1
         return steps
