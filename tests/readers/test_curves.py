@@ -44,6 +44,8 @@ FILES = {
     "no header": lines("", "{k} {y}"),
     "no header, steps last": lines("", "{y},{k}"),
     "other names": lines("Verlust\tSchritt", "{y}\t{k}"),
+    "numeric header": lines("0,1", "{k},{y}"),
+    "time for steps": lines("time,loss", "{k},{y}"),
     "pandas index": lines(",Schritt,Verlust", "{i},{k},{y}"),
     "case and spaces": lines(" STEP , Train_Loss , val_loss", "{k}, {y}, 7.5"),
     "newest first": lines("step,loss", "{k},{y}", POINTS[::-1]),

@@ -47,7 +47,7 @@ def find_steps(table: FileTable, wanted: str | None) -> str | None:
     numeric = [
         name
         for name in table.frame.select_dtypes("number").columns
-        if not is_row_number(table, name) and not is_axis(name)
+        if not is_row_number(table, name)
     ]
     if len(names) == 1:
         return None
@@ -97,15 +97,13 @@ def with_known_names(table: FileTable) -> FileTable:
 
 
 def _counts(table: FileTable, name: str, first: bool) -> bool:
-    """Steps are whole numbers that mostly differ, or else a first column that mostly rises."""
+    """Steps mostly rise; whole numbers in the first column may come in any order."""
     values = table.frame[name].dropna().to_numpy()
     if len(values) < 2 or _is_clock(values) or _METRIC_NAME.fullmatch(plain(name)):
         return False
     changes = np.diff(values[np.isfinite(values)])
     rising = (changes > 0).sum() > 9 * (changes < 0).sum()
-    if _whole(values):
-        return bool(rising or (first and (changes != 0).any()))
-    return bool(first and rising)
+    return bool(rising or (first and _whole(values) and changes.any()))
 
 
 def _whole(values: Floats) -> bool:

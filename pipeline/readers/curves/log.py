@@ -34,7 +34,10 @@ class Log:
         if wanted is not None:
             return self._named(wanted)
         if not self.curves:
-            raise InputError("there is no column of numbers to fit, apart from the steps")
+            raise InputError(
+                "there is no column of numbers to fit, apart from the steps: "
+                "are the losses missing, or does the file need --delimiter or --header?"
+            )
         if len(self.curves) == 1:
             return next(iter(self.curves.values()))()
         for pattern in _LOSS_NAMES:
