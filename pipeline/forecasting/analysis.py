@@ -43,7 +43,7 @@ def analyse(source: Source, request: Request, journal: Journal) -> Analysis:
 
     count = bracket.count(request.optimizer, request.epsilon)
     _qualify(bracket, count, request, journal)
-    fit, law = references.fitted_law(bracket, dim, request.optimizer, request.epsilon)
+    fit, law = references.fitted_law(bracket, min(rows, dim), request.optimizer, request.epsilon)
     bounds = references.bounds(bracket, request.optimizer, request.epsilon)
     alpha, beta, omega = _exponents(fit)
     knee, cause = references.knee(bracket)

@@ -12,13 +12,15 @@ from pipeline.forecasting.checks import LARGEST, Matrix, describe_value
 from pipeline.forecasting.journal import Journal, counted
 from pipeline.forecasting.request import Recipe
 from pipeline.numerics import Floats
-from pipeline.readers.cells import words_among_numbers
+from pipeline.readers.cells import is_number, words_among_numbers
 from pipeline.readers.table import FileTable, find_column, list_names
 
 _TARGET_NAMES = ("target", "label", "labels", "y", "class")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|uuid)|row|#)|.*[a-z]I[dD]")
 _INDEX_NAME = re.compile(r"column 1|Unnamed: 0")  # as pandas and R save the labels of rows
-_AMOUNT = r"[-+−(]?[$€£¥] ?[-+−]?[0-9][0-9., ]*\)?|[-+−]?[0-9][0-9., ]*\s?[%$€£¥]"
+_AMOUNT = "[-+−($€£¥' ]*[0-9][0-9., ]*[-−)%$€£¥ \u00a0]*"  # such as $5, 12% or (3.5)
+_MEASURE = "[-+−]?[0-9][0-9.,]*[ \u00a0]?[^0-9 ]{1,6}"  # such as 3.5 kg
+_FEW_LEVELS = 20
 _DENSE_ENTRIES = 2e7  # past this, a table that is mostly one-hot zeros is kept sparse
 
 
@@ -112,6 +114,8 @@ def _target_name(table: FileTable, names: list[str], wanted: str | None, journal
 
 def _target_values(table: FileTable, name: str, journal: Journal) -> Floats:
     column = table.frame[name]
+    if column.isna().all():
+        raise InputError(f"the target {name!r} is empty in every row")
     if column.dtype == float or (column.nunique() > 2 and len(words_among_numbers(column))):
         return finite_numbers(table, [name])[:, 0]
     codes, classes = pd.factorize(column, sort=True)
@@ -133,8 +137,9 @@ def _require_categories(table: FileTable, name: str) -> None:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return
     odd, cells = words_among_numbers(column), column.dropna()
-    if not len(odd) and (amounts := cells.str.fullmatch(_AMOUNT)).mean() > 0.5:
-        odd = cells[amounts]
+    shape = _AMOUNT if cells.nunique() <= _FEW_LEVELS else f"(?:{_AMOUNT}|{_MEASURE})"
+    if not len(odd) and (amounts := cells.str.fullmatch(shape)).mean() > 0.5:
+        odd = cells[amounts & ~cells.map(is_number)]
     if len(odd):
         raise InputError(
             f"{table.place(odd.index[0])}: {odd.iloc[0]!r} in column {name!r} is not a plain "
@@ -160,13 +165,13 @@ def _one_hot(column: pd.Series, used: Matrix, journal: Journal) -> Matrix:
     rows = np.flatnonzero(used)
     codes, levels = pd.factorize(column.iloc[rows], use_na_sentinel=False)
     journal.notes.append(f"one-hot encoded {column.name!r} as {counted(len(levels), 'column')}")
-    if len(levels) > max(len(rows) / 10, 20) and not column.is_unique:
+    if len(levels) > max(len(rows) / 10, _FEW_LEVELS) and not column.is_unique:
         journal.warnings.append(
             f"{column.name!r} has {len(levels):,} different texts, such as {levels[0]!r}: "
             "if they are no categories, leave it out with --drop"
         )
-    if len({" ".join(str(level).casefold().split()) for level in levels}) < len(levels):
+    if len({str(level).casefold() for level in levels}) < len(levels):
         journal.warnings.append(
-            f"{column.name!r} has values that differ only in case or spacing, and they count apart"
+            f"{column.name!r} has values that differ only in letter case, and they count apart"
         )
     return sparse.csr_array((np.ones(len(rows)), (rows, codes)), (len(column), len(levels)))

@@ -56,7 +56,7 @@ class Source:
             if isinstance(self.data, pd.DataFrame) and not target.index.equals(self.data.index):
                 raise InputError("the data and the target have different indexes: align them")
             target = pd.DataFrame(target)
-        elif np.ndim(target) == 1 and np.asarray(target).dtype.kind in "UO":
+        elif isinstance(target, list | tuple | np.ndarray) and _holds_words(target):
             target = pd.DataFrame({"target": target})
         opened = _open(target, self.options, journal)
         if isinstance(opened, FileTable):
@@ -68,6 +68,12 @@ def names_a_file(value: object) -> bool:
     """Whether a target is the path of a file; a name such as `y` or `3` never is."""
     text = str(value)
     return ("." in text or os.sep in text) and os.path.isfile(text)  # noqa: PTH113 (never raises)
+
+
+def _holds_words(values: Any) -> bool:
+    if isinstance(values, np.ndarray) and (values.ndim != 1 or values.dtype.kind not in "UO"):
+        return False
+    return any(isinstance(value, str) for value in values)
 
 
 def _open(data: Any, options: TableOptions, journal: Journal) -> FileTable | Arrays:

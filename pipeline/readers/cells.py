@@ -52,6 +52,8 @@ def parse_columns(
         filled = cells[~lower.isin(MISSING | {_NONE})]
         if filled.str.fullmatch(f"(?:{_ANY_NUMBER.pattern})").all():
             numeric[name] = filled
+        else:
+            parsed[name] = parsed[name].str.replace("[\\s\u00a0\u202f]+", " ", regex=True)
     decimal = decimal or _choose_decimal(numeric, delimiter)
     for name, filled in numeric.items():
         parsed[name] = _to_floats(name, filled, decimal).reindex(columns[name].index)

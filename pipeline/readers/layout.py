@@ -38,20 +38,22 @@ class Layout:
     first_line: int  # of the data
 
 
-def split_rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
+def split_rows(
+    text: str, delimiter: str, first_line: int, *, strict: bool = False
+) -> Iterator[Row]:
     """The rows that are not blank."""
-    lines: Iterator[str] = io.StringIO(text)
+    lines: Iterator[str] = islice(io.StringIO(text), first_line - 1, None)
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     elif strict and delimiter != "\t":  # blanks after a closing quote are no fault
         lines = (re.sub(rf'" +(?=[{re.escape(delimiter)}\n]|$)', '"', line) for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
+    line = first_line
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
                 yield Row(line, cells)
-            line = reader.line_num + 1
+            line = first_line + reader.line_num
     except csv.Error as error:
         if strict:
             raise InputError(
@@ -90,9 +92,7 @@ def find_layout(text: str, options: TableOptions) -> Layout:
 
 def _sample(text: str, delimiter: str, first_line: int) -> list[Row]:
     rows, cells = [], 0
-    for row in islice(
-        (r for r in split_rows(text, delimiter) if r.line >= first_line), _SAMPLE_ROWS
-    ):
+    for row in islice(split_rows(text, delimiter, first_line), _SAMPLE_ROWS):
         rows.append(Row(row.line, [cell.strip() for cell in row.cells]))
         cells += len(row.cells)
         if cells > _SAMPLE_CELLS and len(rows) >= 20:
@@ -108,15 +108,23 @@ def _usual_width(rows: list[Row]) -> int:
 def _choose_delimiter(text: str, options: TableOptions) -> str:
     """The one that leaves the least text outside of numbers, in rows of equal length."""
     scores: dict[str, float] = {}
+    most_even = 0.0
     for delimiter in (*DELIMITERS, _ONE_COLUMN):
         rows = [r for r in _sample(text, delimiter, options.header or 1) if not r.is_comment]
         if not rows or ((width := _usual_width(rows)) == 1 and delimiter != _ONE_COLUMN):
             continue
-        even = [row for row in rows if len(row.cells) == width]
-        numbers = sum(len(cell) + 1 for row in even for cell in row.cells if not is_word(cell))
-        scores[delimiter] = numbers / sum(len(cell) + 1 for row in rows for cell in row.cells)
         if delimiter == "," and width == 2 and _may_be_decimals(rows, options):
             return _ONE_COLUMN
+        even = [row for row in rows if len(row.cells) == width]
+        if (
+            delimiter == " "
+            and len(even) / len(rows) <= most_even
+            and any(map(is_word, even[-1].cells))
+        ):
+            continue  # the blanks are those of a text
+        numbers = sum(len(cell) + 1 for row in even for cell in row.cells if not is_word(cell))
+        scores[delimiter] = numbers / sum(len(cell) + 1 for row in rows for cell in row.cells)
+        most_even = max(most_even, len(even) / len(rows) if numbers else 0)
     # Blanks and commas also occur inside cells, so the later delimiters must do clearly better.
     best = max(scores.values(), default=0.0)
     return next((d for d, score in scores.items() if score >= 0.8 * best), _ONE_COLUMN)
@@ -156,44 +164,63 @@ def _is_data(row: Row, numeric: list[int], width: int) -> bool:
 
 
 def _named_header(rows: list[Row], numeric: list[int], width: int) -> Row | None:
-    """Of the rows above the data, the one with the most words where numbers follow."""
+    """Of the rows above the data, the last with the most words where numbers follow."""
     candidates = []
     for row in rows:
-        cells = row.cells
-        if row.is_comment:  # as NumPy writes names
-            cells = [cells[0].lstrip("# "), *cells[1:]]
-            cells = cells[1:] if not cells[0] and len(cells) > width else cells
-        words = sum(is_word(cells[index]) for index in numeric if index < len(cells))
-        filled = sum(map(bool, cells))
+        cells = _uncommented(row.cells, width) if row.is_comment else row.cells
+        above = [cells[index] for index in numeric if index < len(cells)]
+        words = [cell for cell in above if is_word(cell)]
+        fits = len(cells) == width if row.is_comment else len(cells) >= width - 1
+        filled = sum(map(bool, cells)) >= min(width, 2) - (not cells[0])
         units = all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in cells)
-        if words and not units and filled >= min(width, 2) - (not cells[0]):
-            fits = not row.is_comment or len(cells) == width
-            if fits and len(cells) >= width - 1:
-                rank = (not row.is_comment, len(cells) <= width, words, row.line)
-                candidates.append((rank, Row(row.line, cells)))
-    return max(candidates)[1] if candidates else None
+        if words and fits and filled and not units:
+            plain = any(not re.search(r"\b\d", word) for word in words)  # unlike "about 7"
+            rank = (not row.is_comment, len(cells) <= width, len(words), plain, row.line)
+            candidates.append((rank, Row(row.line, cells), above))
+    if not candidates:
+        return None
+    _, header, above = max(candidates)
+    numbers = [cell for cell in above if is_number(cell)]
+    if len(numbers) >= len(above) / 2 and not (len(numbers) > 1 and _rising(numbers)):
+        raise _names_or_data(header)  # it may be the first row of data, with a slip in it
+    return header
+
+
+def _uncommented(cells: list[str], width: int) -> list[str]:
+    """NumPy writes the names as a comment."""
+    cells = [cells[0].lstrip("# "), *cells[1:]]
+    return cells[1:] if not cells[0] and len(cells) > width else cells
+
+
+def _names_or_data(row: Row) -> InputError:
+    start = ", ".join(row.cells[:4]) + (" …" if len(row.cells) > 4 else "")
+    return InputError(
+        f"line {row.line} ({start}) may hold names or data: "
+        f"give --header {row.line} or --header none"
+    )
 
 
 def _is_numeric_header(first: Row, rest: list[Row]) -> bool:
     """Names such as 0, 1, 2, years or wavelengths rise along the row, as data seldom does."""
-    names = _rising(first.cells[1:] if not first.cells[0] else first.cells)
-    if len(names) < 2 or sum(bool(_rising(row.cells)) for row in rest) > len(rest) / 2 > 0:
+    if not rest:
         return False
-    whole = all(cell.isdigit() for cell in first.cells if cell)
-    counted = whole and len({after - before for before, after in pairwise(names)}) == 1
-    fractional = any(
-        all(re.search(r"[.,]", cell) for cell in cells)
-        for cells in zip(*(row.cells for row in rest), strict=False)
-    )
-    if len(names) == 2:
-        return counted and fractional and names == [0, 1]
-    if counted and fractional:
+    indexed = not first.cells[0] and all(row.cells[0] for row in rest)
+    written = first.cells[indexed:]
+    names = _rising(written)
+    whole = bool(names) and all(map(str.isdecimal, written))
+    gaps = {after - before for before, after in pairwise(names)}
+    fractional = [
+        all(re.search(r"[.,eE]", cell) for cell in cells if cell) and any(cells)
+        for cells in zip(*(row.cells[indexed:] for row in rest), strict=False)
+    ]
+    unusual = sum(bool(_rising(row.cells[indexed:])) for row in rest) <= len(rest) / 2
+    numbered = whole and gaps <= {1} and names[0] == 0  # as pandas names them
+    counted = whole and len(names) > 2 and len(gaps) == 1 and (unusual or gaps == {1})
+    if (numbered and indexed) or ((numbered or counted) and any(fractional)):
         return True
-    if (counted and (len(names) > 3 or names == [0, 1, 2])) or len(names) >= 8:
-        raise InputError(
-            f"line {first.line} ({', '.join(first.cells[:4])} …) may hold names or data: "
-            f"give --header {first.line} or --header none"
-        )
+    odd = len(names) >= 8 or (counted and len(names) > 3) or (whole and all(fractional))
+    if len(names) > 1 and (numbered or (unusual and odd)):
+        raise _names_or_data(first)
     return False
 
 

@@ -14,7 +14,11 @@ _LINE = re.compile(r"(?m)^[ \t]*[-+.,\deE]+(?:[ \t]+(?:qid|\d+):[^\s:]+)+[ \t]*(
 
 def is_libsvm(text: str) -> bool:
     end = text.find("\n", 2**16)
-    return _LINE.search(text, 0, len(text) if end < 0 else end) is not None
+    start = text if end < 0 else text[:end]
+    lines = _LINE.findall(start)
+    # Under a row of names, one pair on a line is rather a time of day.
+    named = re.match(r"\s*[^-+.#\d\s]", start)
+    return any(line.count(":") > 1 for line in lines) if named else bool(lines)
 
 
 def parse_libsvm(path: Path, text: str) -> tuple[Any, Floats]:

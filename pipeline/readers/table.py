@@ -152,27 +152,31 @@ def _parse_text(text: str, options: TableOptions, notes: list[str]) -> FileTable
 def _data_rows(text: str, layout: Layout, notes: list[str]) -> Iterator[Row]:
     """Rows of exactly the table's width, without titles, comments, footers and repeated names."""
     width, names = layout.width, layout.header.cells if layout.header else None
-    skipped: list[int] = []
-    footer: list[Row] = []  # lines that may only stand below the data
-    last_line = text.count("\n") + 1
-    for row in split_rows(text, layout.delimiter, strict=True):
-        if layout.header and row.line == layout.header.line:
-            continue
+    top = layout.header.line if layout.header else layout.first_line
+    skipped = list(range(1, top))
+    footer: list[Row] = []  # lines that are no data if none follows
+    labels: set[str] = set()  # those that looked like a footer's, and were data
+    unended, previous = text.count("\n") + 1, Row(0, [""])
+    for row in split_rows(text, layout.delimiter, layout.first_line, strict=True):
         first = row.cells[0].strip()
         repeated = names and first == names[0] and [c.strip() for c in row.cells] == names
-        if row.line < layout.first_line or row.is_comment or repeated:
+        if row.is_comment or repeated:
             skipped.append(row.line)
             continue
         remark = width > 1 and not any(row.cells[1:]) and cells.is_word(first)
-        if (remark and (row.line < last_line or " " in first)) or _SUMMARY.fullmatch(first):
+        if remark and row.line == unended == previous.line + 1:  # it may be a row, cut off
+            remark = not cells.is_word(previous.cells[0].strip())
+        if remark or (_SUMMARY.fullmatch(first) and first not in labels):
             footer.append(row)
             continue
-        yield from (_fitted(earlier, width) for earlier in footer)
+        for earlier in footer:
+            labels.add(earlier.cells[0].strip())
+            yield _fitted(earlier, width)
         footer.clear()
-        yield _fitted(row, width)
+        yield (previous := _fitted(row, width))
     if skipped := skipped + [row.line for row in footer]:
         listed = ", ".join(map(str, skipped[:8])) + (" …" if len(skipped) > 8 else "")
-        notes.append(f"skipped titles, comments, totals or repeated names on line {listed}")
+        notes.append(f"skipped line {listed}: titles, comments, totals or repeated names")
 
 
 def _fitted(row: Row, width: int) -> Row:
@@ -182,7 +186,7 @@ def _fitted(row: Row, width: int) -> Row:
         return Row(row.line, row.cells[:width])
     cause = "is the file cut off" if len(row.cells) < width else "does a cell lack its quotes"
     raise InputError(
-        f"line {row.line} has {len(row.cells)} cells where the table has {width}: {cause}, "
+        f"line {row.line} has {len(row.cells)} of the table's {width} cells: {cause}, "
         "or does it need --delimiter or --header?"
     )
 

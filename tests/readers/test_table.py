@@ -1,0 +1,191 @@
+import bz2
+import gzip
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.errors import InputError
+from pipeline.readers import files
+from pipeline.readers.table import TableOptions, find_column, parse_table, read_table
+
+CLEAN = "size,âge,price\n1.5,30,1200.25\n-0.25,41,980.5\n3.75,52,2100.75\n2.5,23,1500.5\n"
+VALUES = [[1.5, 30, 1200.25], [-0.25, 41, 980.5], [3.75, 52, 2100.75], [2.5, 23, 1500.5]]
+HEADER, BODY = CLEAN.split("\n", 1)
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "export (1), final.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, TableOptions(**options))
+
+    return read
+
+
+SAVED = {
+    "clean": CLEAN,
+    "decimal commas": GERMAN,
+    "grouped digits": GERMAN.replace("1200", "1.200").replace("2100", "2\u202f100"),
+    "quoted decimal commas": "".join(f'"{line}"\n' for line in GERMAN.split()).replace(";", '","'),
+    "quoted thousands": CLEAN.replace("1200.25", '"1,200.25"'),
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned blanks": CLEAN.replace(",", "    "),
+    "bars": CLEAN.replace(",", " | "),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-16 unmarked": CLEAN.encode("utf-16-le"),
+    "Latin-1": GERMAN.encode("latin-1"),
+    "title": "Houses\nExported on 1 May, 2024\n\n" + CLEAN,
+    "padded title": "Houses,,\nYear,2024,\n,,\n" + CLEAN,
+    "title with a quote": '"Best" houses of 2024\n' + CLEAN,
+    "separator hint": "sep=;\n" + GERMAN,
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "comments": "# made by hand, twice\n" + CLEAN + "# the end\n",
+    "names as a comment": "# " + CLEAN.replace(",", " "),
+    "stray spaces": " size , âge ,price \n" + BODY.replace(",", " , "),
+    "trailing delimiter": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "total": CLEAN + "Total,146,5782\n",
+    "footer": CLEAN + "\nSource: the land registry\n",
+    "repeated names": CLEAN.replace("3.75", HEADER + "\n3.75"),
+    "minus sign": CLEAN.replace("-", "−"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_form_gives_the_clean_table(read, form):
+    frame = read(SAVED[form]).frame
+    assert list(frame.columns) == ["size", "âge", "price"]
+    assert frame.to_numpy().tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    ("first", "names"),
+    [
+        ("", ["column 1", "column 2", "column 3"]),
+        ("Houses\n", ["column 1", "column 2", "column 3"]),
+        ("0,1,2\n", ["0", "1", "2"]),
+        ("2019,2020,2021\n", ["2019", "2020", "2021"]),
+        ("0,1,target\n", ["0", "1", "target"]),
+        ("a,a,b\n", ["a (1)", "a (2)", "b"]),
+    ],
+)
+def test_numeric_names_or_none(read, first, names):
+    frame = read(first + BODY).frame
+    assert list(frame.columns) == names
+    assert frame.to_numpy().tolist() == VALUES
+
+
+def test_empty_cells_and_text(read):
+    frame = read("a,b,c\nNA,None,1\n?,New\u00a0 York,2\n3,,n/a\n4,#2,None\n").frame
+    assert frame["a"].isna().tolist() == [True, True, False, False]
+    assert frame["b"].dropna().tolist() == ["None", "New York", "#2"]
+    assert frame["c"].isna().tolist() == [False, False, True, True]
+
+
+def test_a_category_is_not_taken_for_a_total(read):
+    assert read("rating,y\naverage,1\ngood,2\naverage,3\n").frame["y"].tolist() == [1, 2, 3]
+
+
+def test_rows_keep_their_lines(read):
+    table = read('Title\n\na,b\n1,"two\nlines"\n\n2,x\n3o,y\n4,z\n')
+    assert table.frame.index.tolist() == [4, 7, 8, 9]
+    with pytest.raises(InputError, match="line 8: '3o' in column 'a'"):
+        table.numbers("a")
+
+
+def test_text_with_blanks_does_not_change_the_delimiter(read):
+    frame = read("the note,y\n" + "".join(f"room {n} of 12,{n}\n" for n in range(9))).frame
+    assert frame["y"].tolist() == list(range(9))
+
+
+def test_a_slip_in_the_first_row_is_not_taken_for_the_names(read):
+    table = read("value\nabout 1.5\n0.5\n0.25\n0.125\n")
+    with pytest.raises(InputError, match="line 2"):
+        table.numbers("value")
+
+
+@pytest.mark.parametrize(
+    ("content", "option", "settled", "first_row"),
+    [
+        ("a;b\n1,234;5\n2,500;6\n", "--decimal", {"decimal": ","}, [1.234, 5]),
+        ("a;b\n1.234;5\n2.500;6\n", "--decimal", {"decimal": ","}, [1234, 5]),
+        ("loss\n0,5\n0,25\n", "--decimal", {"decimal": ","}, [0.5]),
+        ("1,5\n2,25\n", "--delimiter", {"delimiter": ","}, [1, 5]),
+        ("0,1,2\n5,3,4\n9,2,7\n", "--header", {"header": 0}, [0, 1, 2]),
+        ("0,1,2\n5,3,4\n9,2,7\n", "--header", {"header": 1}, [5, 3, 4]),
+        ("7.5,x1,2.5\n5,3,4\n9,2,7\n", "--header", {"header": 1}, [5, 3, 4]),
+    ],
+)
+def test_an_ambiguous_file_names_the_option_that_settles_it(
+    read, content, option, settled, first_row
+):
+    with pytest.raises(InputError, match=option):
+        read(content)
+    assert read(content, **settled).frame.iloc[0].tolist() == first_row
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        (" \n\n", "is empty"),
+        (HEADER + "\n", "no rows"),
+        (CLEAN + "4.5,3", "line 6 has 2 of .* 3 cells.*cut off"),
+        ("a,b\nx,1\ny,2\nNew Yo", "line 4 has 1 of.*cut off"),
+        (CLEAN + '4.5,3,"12', "line 6.*quote"),
+        (CLEAN.replace("41", "4,1"), "line 3 has 4 of"),
+        ("a;b\n0.5;1\n0,5;2\n", "line 3.*one mark"),
+        (gzip.compress(CLEAN.encode())[:-12], "cut off"),
+        (CLEAN.encode("utf-16")[:-1], "cut off"),
+        (pickle.dumps(VALUES), "pickle"),
+        (bytes(range(256)) * 4, "binary"),
+        (b"PAR1" + bytes(40), "Parquet"),
+    ],
+)
+def test_refusals_name_the_cause(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_the_size_limit_holds_for_what_a_file_unpacks_to(read, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="limit"):
+        read(gzip.compress(CLEAN.encode() * 100))
+
+
+def test_parquet(read):
+    frame = pd.DataFrame({" a ": [1, 2], "b": ["x", None], "c": [True, False], "d": ["1.5", "2"]})
+    found = read(frame.to_parquet()).frame
+    assert found[["a", "c", "d"]].to_numpy().tolist() == [[1, 1, 1.5], [2, 0, 2]]
+    assert found["b"].isna().tolist() == [False, True]
+
+
+@settings(max_examples=30, deadline=None, derandomize=True, database=None)
+@given(st.integers(0, 1000), st.sampled_from([",.", ";,", ";.", "\t,", "\t."]), st.booleans())
+def test_what_pandas_writes_comes_back_to_the_last_bit(tmp_path_factory, seed, marks, named):
+    rng = np.random.default_rng(seed)
+    shape = (rng.integers(3, 12), rng.integers(2, 6))
+    values = rng.standard_normal(shape) * 10.0 ** rng.integers(-9, 9, shape)
+    text = pd.DataFrame(values).to_csv(sep=marks[0], decimal=marks[1], header=named, index=False)
+    table = parse_table(tmp_path_factory.getbasetemp(), text.encode(), TableOptions())
+    np.testing.assert_array_equal(table.frame.to_numpy(), values)
+
+
+def test_finding_a_column():
+    names = ["Fixed acidity", "pH", "PH", "quality"]
+    assert find_column(names, " fixed  ACIDITY ") == "Fixed acidity"
+    assert find_column(names, "PH") == "PH"
+    with pytest.raises(InputError, match="'pH', 'PH'"):
+        find_column(names, "ph")
+    with pytest.raises(InputError, match="did you mean 'quality'"):
+        find_column(names, "qualty")
