@@ -1,3 +1,45 @@
-"""Scaling laws of optimization."""
+"""Scaling laws of optimization.
+
+The names in `__all__` are the public Python interface, and stay stable; see docs/python.md.
+They load on first use, so importing the package is instant.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pipeline.app.api import Sweep, load_sweep, master_curve, sweep
+    from pipeline.errors import InputError
+    from pipeline.fit.loss.analysis import CurveFit, fit_curve
+    from pipeline.forecasting import Forecast, forecast
 
 __version__ = "0.1.0"
+__all__ = [
+    "CurveFit",
+    "Forecast",
+    "InputError",
+    "Sweep",
+    "fit_curve",
+    "forecast",
+    "load_sweep",
+    "master_curve",
+    "sweep",
+]
+
+_HOMES = {
+    "pipeline.app.api": ("Sweep", "load_sweep", "master_curve", "sweep"),
+    "pipeline.errors": ("InputError",),
+    "pipeline.fit.loss.analysis": ("CurveFit", "fit_curve"),
+    "pipeline.forecasting": ("Forecast", "forecast"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(module), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -11,7 +11,7 @@ from pipeline.bounds.laws import measured_laws
 from pipeline.bounds.run import Run, first_violation
 from pipeline.fit.curve import fit_trajectory
 from pipeline.fit.spectrum import fit_spectrum
-from pipeline.numerics import LOG_10, checkpoints, exp
+from pipeline.numerics import LOG_10, checkpoints, exp, log
 from pipeline.optimize.base import Method
 from pipeline.problems.base import Prepared, Problem
 from pipeline.records import (
@@ -198,7 +198,8 @@ def _check_bounds(method: Method, run: Run, record: _Record) -> bool:
             if run.trajectory.diverged:
                 raise Inapplicable("the method diverged")
             comparison = guarantee(run)
-            record.add("bounds", **{f"{name}_log10_slack": _final_log_slack(comparison) / LOG_10})
+            slack = _final_log_slack(comparison, run.instance.accuracy)
+            record.add("bounds", **{f"{name}_log10_slack": slack / LOG_10})
             if comparison.of_gap:
                 record.curves[f"bounds/{name}"] = Curve(comparison.steps, comparison.log_reference)
             step = first_violation(comparison, run.instance.accuracy)
@@ -210,5 +211,8 @@ def _check_bounds(method: Method, run: Run, record: _Record) -> bool:
     return bool(errors)
 
 
-def _final_log_slack(comparison: Comparison) -> float:
-    return float(comparison.log_reference[-1]) - float(comparison.log_measured[-1])
+def _final_log_slack(comparison: Comparison, accuracy: float = 0.0) -> float:
+    """log(reference / measured) at the horizon, or where F* was last accurate enough to tell."""
+    clear = np.flatnonzero(comparison.log_measured > log(100 * accuracy))
+    last = clear[-1] if accuracy and clear.size else -1
+    return float(comparison.log_reference[last]) - float(comparison.log_measured[last])

@@ -82,7 +82,7 @@ def _crossover(ratios: list[Ratio]) -> float | None:
 
 
 def _rate(ratios: Mapping[float, Ratio]) -> float | None:
-    """The law's form is log ratio = −rate·x + p log x + a series in 1/x; only the form is used."""
+    """The law's form is log ratio = −rate·x − log x + a series in 1/x; only the form is used."""
     if not ratios:
         return None
     ratio = ratios[max(ratios)]
@@ -90,5 +90,7 @@ def _rate(ratios: Mapping[float, Ratio]) -> float | None:
     x = ratio.lambda_k[late] / ratio.lambda_k[-1]
     if len(x) < 5 or x[-1] < _RATE_SPAN * x[0]:
         return None
-    basis = np.column_stack([-x, np.log(x), np.ones_like(x), 1 / x])
-    return float(np.linalg.lstsq(basis, ratio.log_ratio[late])[0][0] / ratio.lambda_k[-1])
+    basis = np.column_stack([-x, np.ones_like(x), 1 / x, 1 / x**2])
+    return float(
+        np.linalg.lstsq(basis, ratio.log_ratio[late] + np.log(x))[0][0] / ratio.lambda_k[-1]
+    )

@@ -73,6 +73,7 @@ def bounds_table(results: Results) -> Table:
     }
     caption = (
         "Counts are of points, and a bound is checked at every checkpoint. Its slack is "
-        "log₁₀(bound / measured) at the horizon: the orders of magnitude by which it is loose."
+        "log₁₀(bound / measured) at the last checkpoint above the accuracy of F*: the orders "
+        "of magnitude by which it is loose."
     )
     return Table("Bounds", columns, rows, caption)

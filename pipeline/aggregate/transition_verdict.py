@@ -13,8 +13,8 @@ from pipeline.theory.special import crossover, log_transition
 
 _MODEL_TOLERANCE = {"exponent": 0.01, "crossover": 0.02, "rate": 0.02, "collapse": 0.02}
 # A sample's spectrum falls in steps, around which its curves wander. Its exponent is held to an
-# absolute tolerance, and its crossover only through the collapse.
-_SAMPLE_TOLERANCE = {"exponent": 0.04, "rate": 0.05, "collapse": 0.35}
+# absolute tolerance, and its crossover and rate only through the collapse.
+_SAMPLE_TOLERANCE = {"exponent": 0.04, "collapse": 0.35}
 _SHORTEST_RUN = 1000  # steps of classical size, before which the law's 1/k terms show
 
 

@@ -14,9 +14,12 @@ from typing import Any, NoReturn
 
 import hydra
 import psutil
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.plugins import Plugins
 from hydra.errors import HydraException, MissingConfigException
+from hydra.initialize import get_gh_backup, restore_gh_from_backup
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf, flag_override
 from omegaconf.errors import OmegaConfBaseException
@@ -75,11 +78,27 @@ def task(config: DictConfig) -> None:
 def multirun(
     context: HydraContext, task_function: TaskFunction, config: DictConfig, arguments: list[str]
 ) -> NoReturn:
-    plan = plan_multirun(config, arguments)
+    plan = _plan_multirun(config, arguments)
     raise _Done(run_sweep(plan, _launcher(context, task_function, config, plan), _typed))
 
 
-def plan_multirun(config: DictConfig, arguments: Sequence[str]) -> Plan:
+def plan_overrides(overrides: Sequence[str], *, sweep: bool = True) -> Plan:
+    """The plan that `python -m pipeline` would make, with -m if `sweep`, for use from Python."""
+    callers_own = get_gh_backup()
+    GlobalHydra.instance().clear()
+    try:
+        with plain_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+            arguments = [for_hydra(override) for override in overrides]
+            if not sweep:
+                return make_plan(parse(arguments), {}, [])
+            chosen = [argument for argument in arguments if argument.startswith("experiment=")]
+            config = hydra.compose("config", chosen, return_hydra_config=True)
+            return _plan_multirun(config, arguments)
+    finally:
+        restore_gh_from_backup(callers_own)
+
+
+def _plan_multirun(config: DictConfig, arguments: Sequence[str]) -> Plan:
     sweeper: Any = OmegaConf.to_container(config.hydra.sweeper)
     params, *cases = (
         parse(f"{key}={_unparse(values)}" for key, values in axes.items())
@@ -180,8 +199,6 @@ def _launcher(
 
 def _set(config: DictConfig, key: str, value: str) -> None:
     """Workers compose their config again from the overrides, so it must stand in both."""
-    from hydra.core.override_parser.types import Quote, QuotedString
-
     with flag_override(config.hydra, "readonly", False):
         OmegaConf.update(config, key, value)
         config.hydra.overrides.hydra.append(

@@ -56,6 +56,12 @@ def publish(folder: SweepFolder, manifest: Manifest, writer: Writer) -> int:
     return 0 if complete and not failed and not missing else 1
 
 
+def summarize(experiment: str, analysis: Analysis) -> dict[str, Any]:
+    """The contents of summary.json."""
+    sections = {name: _with_nulls(table.rows) for name, table in analysis.tables.items()}
+    return {"format": FORMAT, "experiment": experiment, **sections}
+
+
 def _write_outputs(
     folder: SweepFolder, manifest: Manifest, results: Sequence[PointResult]
 ) -> Analysis:
@@ -63,13 +69,16 @@ def _write_outputs(
 
     write_csv(folder.path / "points.csv", [point_row(result) for result in results])
     analysis = find_analysis(manifest.analysis)(results)
-    sections = {name: table.rows for name, table in analysis.tables.items()}
-    summary = {"format": FORMAT, "experiment": manifest.experiment, **sections}
-    text = json.dumps(_with_nulls(summary), indent=1, ensure_ascii=False, allow_nan=False)
+    summary = summarize(manifest.experiment, analysis)
+    text = json.dumps(summary, indent=1, ensure_ascii=False, allow_nan=False)
     write_bytes(folder.path / "summary.json", text.encode(errors="replace"))
 
     lines = [analysis.question, _counts(results), *(f"Warning: {w}" for w in _warnings(results))]
-    tables = [*analysis.tables.values(), bounds_table(results), points_table(results)]
+    standard = {"bounds": bounds_table(results), "points": points_table(results)}
+    tables = [
+        *analysis.tables.values(),
+        *(t for k, t in standard.items() if k not in analysis.tables),
+    ]
     write_report(folder.path, analysis.title, "\n".join(lines), tables, analysis.charts)
     return analysis
 

@@ -89,7 +89,12 @@ def _nearest_step(modes: _Modes, rank: float) -> float:
     before, after = np.log(candidates - reach), np.log(candidates + 1 + reach)
     above, below = (np.interp(at, modes.log_rank, modes.log_eigenvalue) for at in (before, after))
     steepness = (above - below) / (after - before)
-    return float(candidates[np.argmax(steepness)]) if np.ptp(steepness) > 1e-6 else round(rank)
+    if np.ptp(steepness) < 1e-6:
+        return round(rank)
+    best = np.argmax(steepness)
+    around = candidates[best] + np.arange(-reach[best], reach[best] + 2)
+    drops = -np.diff(np.interp(np.log(around), modes.log_rank, modes.log_eigenvalue))
+    return float(around[np.argmax(drops)])
 
 
 def _decay(window: _Modes, sampling: float) -> _Line:

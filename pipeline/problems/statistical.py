@@ -64,7 +64,7 @@ class OrdinaryLeastSquares(Replicated):
             error = np.linalg.solve(features.T @ features, features.T @ labels) - truth
             fixed = self.design == "fixed"
             risks[replicate] = np.mean((features @ error) ** 2) if fixed else error @ error
-        spectrum = ridge_spectrum(features, labels, (self.n,))
+        spectrum = ridge_spectrum(features, labels)
         return replace(spectrum, facts=_mean_and_error("excess_risk", risks))
 
 

@@ -97,10 +97,7 @@ def _limit(ladder: Results) -> Row:
     found, tolerance = None, 0.0
     for (below, falling), (above, growing) in pairwise(sorted(growth)):
         if falling < 0 < growing:
-            found, tolerance = (
-                float(np.interp(0, [falling, growing], [below, above])),
-                above - below,
-            )
+            found, tolerance = (below + above) / 2, (above - below) / 2
     outcome = judged(found, 1.0, tolerance, "the grid needs steps on both sides of the limit")
     keys = shared_keys(ladder[0], "step_size")
     return {**keys, "case": f"{len(ladder)} step sizes", "quantity": "stability limit U", **outcome}

@@ -1,1 +1,0 @@
-"""Linear models: their data, their certified minima, and their population risk."""
