@@ -12,4 +12,5 @@ def cell(value: object) -> str:
         return {math.inf: "∞", -math.inf: "−∞"}.get(value, "–")
     if 1e5 <= abs(value) < 1e7:
         return f"{value:.0f}"
-    return f"{value:.5g}" if abs(value) >= 0.01 else f"{value:.3g}"
+    digits = 5 if abs(value) >= 0.1 else 4 if abs(value) >= 0.01 else 3
+    return f"{value:.{digits}g}"
