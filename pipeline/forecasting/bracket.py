@@ -150,7 +150,7 @@ def _narrow(probe: Probe, request: Request, journal: Journal) -> Bracket:
         if run.steps >= limit:
             journal.warnings.append(
                 f"Lanczos stopped at its limit of {limit:,} steps before the count had settled: "
-                "raise --max-steps, or the ridge"
+                f"raise the ridge{', or --max-steps' if limit < MAX_STEPS else ''}"
             )
             return bracket
 

@@ -42,7 +42,8 @@ def kept_columns(table: FileTable, drop: Sequence[str], journal: Journal) -> lis
     for group, reason in ((dropped, "as asked"), (empty, "as empty"), (index, "as a saved index")):
         if group:
             journal.notes.append(f"left out {list_names(group)}, {reason}")
-    return [name for name in names if name not in {*dropped, *empty, *index}]
+    gone = {*dropped, *empty, *index}
+    return [name for name in names if name not in gone]
 
 
 def split_table(
@@ -122,7 +123,7 @@ def _target_values(table: FileTable, name: str, journal: Journal) -> Floats:
     if len(classes) > 2:
         numeric = [other for other, kind in table.frame.dtypes.items() if kind == float]  # noqa: E721
         raise InputError(
-            f"the target {name!r} has {len(classes):,} classes, such as {classes[0]!r}, and must "
+            f"the target {name!r} has {len(classes):,} classes, such as {str(classes[0])!r}, and must "
             "have numbers or two classes: choose one with --target"
             + (f" from {list_names(list(map(str, numeric)))}" if numeric else "")
         )
@@ -148,7 +149,7 @@ def _require_categories(table: FileTable, name: str) -> None:
 
 
 def _are_labels(column: pd.Series) -> bool:
-    whole = column.dtype != float or bool((column % 1 == 0).all())
+    whole = column.dtype != float or bool(np.all(np.modf(column.to_numpy())[0] == 0))
     return whole and column.is_unique
 
 

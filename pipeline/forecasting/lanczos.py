@@ -12,7 +12,7 @@ from pipeline.numerics import Floats
 
 Product: TypeAlias = Callable[[Floats], Floats]
 
-MAX_STEPS = 10_000  # a rule of m nodes takes m² numbers to work out
+MAX_STEPS = 5000  # a rule of m nodes takes m² numbers to work out
 _CONVERGED = 1e-4
 _ASYMMETRY = 1e-3  # products in single precision stay well below this
 

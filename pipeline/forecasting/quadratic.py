@@ -93,7 +93,9 @@ def curved_part(
     """Without the eigenvalues up to `zero`, provided that rounding explains the gradient there."""
     curved = eigenvalues > zero
     gap = np.sum(weights[curved] / eigenvalues[curved])
-    if weights[~curved].sum() > 0.1 * epsilon * gap * max(zero, EPS * eigenvalues.max()):
+    # The flat part's gap is at least its weight over `zero`, and must be small beside the goal.
+    harmless = 0.1 * epsilon * gap * max(zero, EPS * eigenvalues.max())
+    if weights[~curved].sum() > max(harmless, (1e4 * EPS) ** 2 * weights.sum()):
         raise InputError(
             "part of the gradient lies where the curvature is zero, or too small to tell from "
             "zero, so no minimum can be found: give a ridge"

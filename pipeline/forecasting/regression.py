@@ -8,7 +8,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator
 
 from pipeline.errors import InputError
-from pipeline.forecasting.checks import Matrix
+from pipeline.forecasting.checks import LARGEST, Matrix
 from pipeline.forecasting.journal import Journal, counted
 from pipeline.forecasting.quadratic import EPS, MAX_EXACT, QUICK_EXACT, Quadratic
 from pipeline.forecasting.request import DEFAULT_WIDTH, Recipe
@@ -148,7 +148,9 @@ def _standardized(inputs: Matrix, target: Floats, journal: Journal) -> Regressio
         matrix = inputs - mean
         matrix -= matrix.mean(axis=0)  # what rounding left of a large mean
         squares, spread = np.einsum("ij,ij->j", matrix, matrix), np.ptp(inputs, axis=0)
-    varies = (spread > 4 * EPS * np.abs(mean)) & (squares > 0)
+    varies = spread > 4 * EPS * np.abs(mean)
+    if np.any(varies & (spread < LARGEST**-2)):  # its squares would vanish
+        raise InputError(f"a column varies by less than {LARGEST**-2:g}: rescale it")
     factor = varies / np.sqrt(np.where(varies, squares / rows, 1))
     if sparse.issparse(inputs):
         # A full column is centred where it is stored: only there can the mean dwarf the spread.

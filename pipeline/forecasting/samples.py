@@ -63,7 +63,7 @@ def _split_arrays(
         [matrix] = named.values()
     matrix = as_matrix(matrix, "the data")
     if len(matrix.shape) == 1 and isinstance(target, np.ndarray):
-        matrix = matrix.reshape(-1, 1)
+        matrix = as_matrix(matrix.reshape(-1, 1), "the data")
     if len(matrix.shape) != 2:
         raise InputError(
             f"the data must have rows and columns, and its shape is {matrix.shape}"

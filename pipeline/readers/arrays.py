@@ -54,12 +54,18 @@ def parse_matrix_market(path: Path, text: str) -> Any:
         raise InputError(f"{path.name}: line {line} ({odd[0][:40]!r}) is not all finite numbers")
     data = text.strip().encode() + b"\n"
     with parsing(path, "Matrix Market"):
-        rows, columns, entries, _, field, _ = mminfo(io.BytesIO(data))
+        rows, columns, entries, _, field, symmetry = mminfo(io.BytesIO(data))
         _require_sides(path, rows, columns)
         require_size(path, 8 * entries)
         if field == "integer" and re.search(r"(?m)^[^%\n]*[.eE]", text):
             raise InputError(f"{path.name} is declared as integer, and holds fractions")
-        return mmread(io.BytesIO(data))
+        matrix = mmread(io.BytesIO(data))
+    if symmetry != "general" and sparse.issparse(matrix) and matrix.tocsr().nnz < matrix.nnz:
+        raise InputError(
+            f"{path.name} is declared as {symmetry}, and lists an entry twice or in both "
+            "triangles: keep one triangle, or declare it as general"
+        )
+    return matrix
 
 
 def _require_sides(path: Path, *sides: int) -> None:

@@ -3,14 +3,20 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.errors import InputError
+from pipeline.numerics import Floats
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "?", "-", "--", "–", "—", ".", "<na>"}
     | {"#n/a", "#div/0!", "#value!", "#num!", "\\n"}
 )
+_USUAL_MISSING = pa.array(["", "NA", "?"])
+_WITH_COMMA = ".*,[0-9].*"
 _NONE = "none"  # an empty cell among numbers, but a category among words
 _SPACERS = " '’_\u00a0\u202f"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -45,6 +51,29 @@ def parse_columns(
     columns: Mapping[str, pd.Series], decimal: str | None, delimiter: str
 ) -> tuple[pd.DataFrame, str]:
     """Columns of numbers as floats and the others as text, and the decimal mark."""
+    if decimal != "," and delimiter != ";":
+        # Arrow converts plain numbers many times faster than the patterns can match them.
+        plain = {name: _plain_floats(cells) for name, cells in columns.items()}
+        rest = {name: cells for name, cells in columns.items() if plain[name] is None}
+        if not any(cells.str.fullmatch(_WITH_COMMA).any() for cells in rest.values()):
+            others, _ = _parse_any(rest, ".", delimiter)
+            joined = {name: others[name] if name in rest else plain[name] for name in columns}
+            return pd.DataFrame(joined, next(iter(columns.values())).index), "."
+    return _parse_any(columns, decimal, delimiter)
+
+
+def _plain_floats(cells: pd.Series) -> Floats | None:
+    text = pa.array(cells)
+    try:
+        numbers = pc.cast(pc.if_else(pc.is_in(text, _USUAL_MISSING), None, text), pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return np.asarray(numbers.to_numpy(zero_copy_only=False))
+
+
+def _parse_any(
+    columns: Mapping[str, pd.Series], decimal: str | None, delimiter: str
+) -> tuple[pd.DataFrame, str]:
     parsed, numeric = {}, {}
     for name, cells in columns.items():
         lower = cells.str.lower()

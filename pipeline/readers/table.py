@@ -86,6 +86,8 @@ def from_frame(frame: pd.DataFrame) -> FileTable:
     for name, column in frame.infer_objects().items():
         if pd.api.types.is_complex_dtype(column):
             raise InputError(f"column {name!r} holds complex numbers")
+        if pd.api.types.is_object_dtype(column) and column.map(pd.api.types.is_list_like).any():
+            raise InputError(f"column {name!r} holds lists: give each entry a column of its own")
         if pd.api.types.is_numeric_dtype(column):
             columns[name] = column.astype(float)
         elif isinstance(column.dtype, pd.CategoricalDtype):

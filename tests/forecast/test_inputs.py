@@ -130,6 +130,8 @@ def changed(value):
         ((INPUTS, TARGET[1:]), {}, "40 rows, and the target 39"),
         ((INPUTS, INPUTS), {}, "one list of numbers"),
         ((INPUTS, [[1], [2, 3]]), {}, "no array of numbers"),
+        ((INPUTS * [1e-200, 1, 1], TARGET), {}, "rescale"),
+        ((FRAME.assign(b=list(INPUTS)),), {}, "holds lists"),
         ((INPUTS * 1j, TARGET), {}, "real numbers"),
         ((INPUTS * 0 + 2, TARGET), {}, "every column is constant"),
         ((INPUTS * [1e12, 1, 1e-9], TARGET), {"scale": "none"}, "--scale standard"),

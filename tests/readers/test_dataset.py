@@ -89,6 +89,7 @@ REFUSED = {
     "workbook": saved(workbook),
     "cut off.*Matrix Market": MARKET + "2 2 3\n1 1 1.5\n",
     "line 3": MARKET + "2 2 1\n1 1 1,5\n",
+    "both triangles": MARKET.replace("general", "symmetric") + "2 2 2\n2 1 1\n1 2 1\n",
     "holds fractions": MARKET.replace("real", "integer") + "2 2 1\n1 1 1.5\n",
     "limit of 50,000,000": MARKET + "9000000000 2 1\n1 1 1\n",
     "must be <": saved(np.savez, format="csr", shape=[1, 2], data=[1], indices=[9], indptr=[0, 1]),
