@@ -123,8 +123,8 @@ def _target_values(table: FileTable, name: str, journal: Journal) -> Floats:
     if len(classes) > 2:
         numeric = [other for other, kind in table.frame.dtypes.items() if kind == float]  # noqa: E721
         raise InputError(
-            f"the target {name!r} has {len(classes):,} classes, such as {str(classes[0])!r}, and must "
-            "have numbers or two classes: choose one with --target"
+            f"the target {name!r} has {len(classes):,} classes, such as {str(classes[0])!r}, and "
+            "must have numbers or two classes: choose one with --target"
             + (f" from {list_names(list(map(str, numeric)))}" if numeric else "")
         )
     if len(classes) == 2:

@@ -122,7 +122,7 @@ def _facts(analysis: Analysis) -> Table:
         caption += f" The exponents are from ranks {fit.window[0]:,.0f} to {fit.window[1]:,.0f}"
         caption += ", and only rough: this is no power law." if fit.objection else "."
     if result.omega is not None and result.omega <= 0:
-        caption += " At ω ≤ 0 the slowest modes hold the gap, which stalls until the knee."
+        caption += " At ω ≤ 0 slow modes hold much of the gap, and it falls as no power of k."
     rows = [{"name": name, "value": value} for name, value in facts.items()]
     return Table("The problem", {"name": "Quantity", "value": "Value"}, rows, caption)
 
