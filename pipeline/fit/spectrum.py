@@ -16,6 +16,7 @@ from pipeline.records import Estimate, Inapplicable, Spectrum, SpectrumFit
 _MIN_MODES = 4
 _LAST_RANK = 1e6  # far enough into any spectrum
 _STEP_REACH = 1.5  # an end of the window moves by up to this factor to meet a step
+_STEP_CONTRAST = 2.0  # a step is this many times steeper than the spectrum around it
 _MAX_BEND = 1.8  # the ratio of late to early slope past which a spectrum is no power law
 
 
@@ -55,7 +56,9 @@ def fit_spectrum(spectrum: Spectrum) -> SpectrumFit:
     others = ((earliest, max(end / 2.5, _MIN_MODES)), (max(start / 1.5, 1), end), (earliest, end))
     shifts = [_decay(modes.between(*other), sampling).slope - decay.slope for other in others]
     correction = _decay(window, sampling=0).slope - decay.slope  # trusted to a quarter of itself
-    margin = 2 * decay.slope_error + max(map(abs, shifts)) + abs(correction) / 4
+    # A kernel's first modes follow no law, so its ranks may be off by a few.
+    offset = 3 * abs(decay.slope) / math.sqrt(first * last) if sampling else 0.0
+    margin = 2 * decay.slope_error + max(map(abs, shifts)) + abs(correction) / 4 + offset
     alpha = Estimate(-decay.slope, -decay.slope - margin, -decay.slope + margin)
     objection = _objection(modes, earliest, end, alpha.value)
     kappa, log_target = _target_decay(window, alpha) if alpha.value > 1e-9 else (None, None)
@@ -83,13 +86,13 @@ def _resolved_ranks(spectrum: Spectrum) -> float:
 
 
 def _nearest_step(modes: _Modes, rank: float) -> float:
-    """The rank, near the given one, after which the eigenvalues fall most steeply."""
+    """The rank after which the eigenvalues step down, or the given one if no step is near it."""
     candidates = np.unique(np.geomspace(rank / _STEP_REACH, rank * _STEP_REACH, 200).round())
     reach = np.maximum(np.floor(0.02 * candidates), 0)  # a sample blurs the later steps
     before, after = np.log(candidates - reach), np.log(candidates + 1 + reach)
     above, below = (np.interp(at, modes.log_rank, modes.log_eigenvalue) for at in (before, after))
     steepness = (above - below) / (after - before)
-    if np.ptp(steepness) < 1e-6:
+    if steepness.max() <= _STEP_CONTRAST * np.median(steepness) + 1e-6:
         return round(rank)
     best = np.argmax(steepness)
     around = candidates[best] + np.arange(-reach[best], reach[best] + 2)

@@ -28,7 +28,12 @@ def saved_views(axes: Sequence[str]) -> dict[str, str]:
         "tags.`ended_by`",
         "tags.`status`",
     ]
-    table: dict[str, Any] = {"selectedColumns": columns, "runsHiddenMode": "SHOW_ALL"}
+    table: dict[str, Any] = {
+        "selectedColumns": columns,
+        "runsHiddenMode": "SHOW_ALL",
+        "orderByKey": "tags.`mlflow.runName`",
+        "orderByAsc": True,
+    }
     curves = table | {
         "searchFilter": "tags.kind = 'point'",
         "compareRunSections": [
@@ -38,7 +43,7 @@ def saved_views(axes: Sequence[str]) -> dict[str, str]:
                 "display": True,
                 "isReordered": True,
                 "columns": 1,
-                "cardHeight": 560,
+                "cardHeight": 440,
             }
         ],
         "compareRunCharts": [_log_log_chart("optimize/gap")],
