@@ -30,7 +30,7 @@ from pipeline.app.config.overrides import for_hydra, parse
 from pipeline.app.config.plan import Plan, make_plan
 from pipeline.app.dispatch import Launcher, WorkerLost
 from pipeline.app.sweep import run_sweep
-from pipeline.errors import InputError
+from pipeline.errors import InputError, RunError
 
 _JOB_KEY = "job_file"
 _JOBS_PER_CORE = 3  # enough to even out the load; each costs a composition
@@ -38,7 +38,10 @@ _typed: list[str] = []  # the command line as it was typed
 
 
 class _Done(BaseException):
-    """Carries the exit code out through `hydra.main`, which drops what its task returns."""
+    """Carries an exit code or an error out through `hydra.main`.
+
+    It would drop what its task returns, and print a line of its own for what the task raises.
+    """
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,7 +58,9 @@ def main(argv: list[str]) -> int:
         with plain_errors(), _unchecked_help():
             hydra.main(version_base="1.3", config_path=str(CONF), config_name="config")(task)()
     except _Done as done:
-        return int(done.args[0])
+        if isinstance(outcome := done.args[0], Exception):
+            raise outcome from None
+        return int(outcome)
     return 0  # Hydra has only shown something, as for --cfg
 
 
@@ -71,8 +76,15 @@ def task(config: DictConfig) -> None:
         for file in files:
             jobs.run_job(file)
 
-    plan = make_plan(parse(HydraConfig.get().overrides.task) | {"analysis": ["point"]}, {}, [])
-    raise _Done(run_sweep(plan, Launcher(run_here, 1, 1, uuid.uuid4().hex), _typed))
+    try:
+        with plain_errors():
+            plan = make_plan(
+                parse(HydraConfig.get().overrides.task) | {"analysis": ["point"]}, {}, []
+            )
+        code = run_sweep(plan, Launcher(run_here, 1, 1, uuid.uuid4().hex), _typed)
+    except (InputError, RunError, OSError) as error:
+        raise _Done(error) from None
+    raise _Done(code)
 
 
 def multirun(

@@ -40,6 +40,6 @@ __all__ = [
     "Spectrum",
     "SpectrumFit",
     "Status",
-    "Trajectory",
     "Traits",
+    "Trajectory",
 ]

@@ -1,0 +1,118 @@
+import subprocess
+import sys
+
+import pytest
+
+from pipeline.app.hydra_bridge import plan_overrides
+from pipeline.errors import InputError
+from tests.support import child_environment
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("alpha=0", "alpha=0 is not allowed: it must be a number above 0"),
+        ("alpha=-1", "alpha=-1 is not allowed"),
+        ("alpha=abc", "alpha=abc is not allowed: it must be a number"),
+        ("alpha=true", "alpha=true is not allowed"),
+        ("alpha=null", "alpha=null is not allowed"),
+        ("alpha=[1,2]", "is not allowed: it must be a number"),
+        ("alpha=", "alpha= is not allowed"),
+        ("alpha=0.5 beta=0.5", "alpha + beta must be above 1 at dim=inf"),
+        ("lambda_k=-1", "lambda_k=-1 is not allowed: it must be a number from 0"),
+        ("lambda_k=nan", "lambda_k=nan is not allowed"),
+        ("lambda_k=inf", "lambda_k=inf is not allowed"),
+        ("horizon=0", "horizon=0 is not allowed: it must be a whole number from 1 to 1e+15"),
+        ("horizon=1e16", "from 1 to 1e+15"),
+        ("horizon=2.5", "whole number"),
+        ("horizon=auto", "horizon=auto is not defined"),
+        ("dim=0", "dim=0 is not allowed"),
+        ("dim=2.5", "or inf"),
+        ("step_size=0", "step_size=0 is not allowed"),
+        ("seed=-1", "seed=-1 is not allowed"),
+        ("alpah=2", "unknown key alpah (did you mean alpha?)"),
+        ("+colour=red", "unknown key colour"),
+        ("problem.m=3", "the keys here are problem.Delta, problem.L"),
+        ("problem=nope", "problem=nope is unknown: it must be one of absolute_deviations"),
+        ("experiment=nope", "experiment=nope is unknown"),
+        ("analysis=nope", "analysis=nope is unknown"),
+        (
+            "optimizer.schedule=cosine",
+            "optimizer.schedule=cosine is not allowed: it must be 'constant'",
+        ),
+        ("alpha=(", "cannot read 'alpha=('"),
+        ("alpha=interval(1,2)", "is no grid"),
+        ("alpha=range(2,1)", "has no values"),
+        ("alpha=${nowhere}", "nowhere"),
+        ("sweep", "neither a command nor a key=value"),
+        ("seed=range(1000000000)", "limit of 20,000 points"),
+        ("max_hours=1,2", "cannot be swept"),
+        ("optimizer=nesterov horizon=1e12", "raise max_hours"),
+        ("problem=hinge", "the problem is not smooth: use optimizer=subgradient"),
+        ("problem=digits alpha=3", "alpha has no effect on problem=digits"),
+        ("problem=hinge optimizer=sgd lambda_k=1", "lambda_k has no effect"),
+        ("problem=random_features problem.m=1", "problem.m=1 is not allowed"),
+        ("problem=random_features problem.s=-1", "it must be 0, 1 or 2"),
+        ("problem=random_features problem.n=1e6 problem.d=1e6", "GB of memory"),
+    ],
+)
+def test_the_message_names_the_cause(overrides, message):
+    with pytest.raises(InputError) as caught:
+        plan_overrides(overrides.split())
+    assert message in str(caught.value)
+
+
+def test_the_invalid_points_of_a_grid_are_named():
+    with pytest.raises(InputError) as caught:
+        plan_overrides(["alpha=0.25,0.5,2"])
+    assert "22 of the 99 points are invalid" in str(caught.value)
+    assert "at alpha=0.25 beta=0.5; alpha=0.5 beta=0.5\n" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-m", "alpha=0,2"], "at alpha=0\n"),
+        (["alpha=abc"], "alpha=abc"),
+        (["alpha=1,2"], "add -m"),
+        (["-m", "--frobnicate"], "--frobnicate"),
+        (["-m", "hydra.launcher.nope=1"], "hydra.launcher.nope"),
+        (["-m", "experiment=digits,transition"], "cannot be swept"),
+        (["-m", "output_dir=file/sweep"], "output_dir=file/sweep cannot be made"),
+        (["report", "."], "not a sweep's folder"),
+        (["ui"], "there is no MLflow store"),
+    ],
+)
+def test_the_command_exits_with_2_and_leaves_nothing(cli, tmp_path, arguments, message):
+    (tmp_path / "file").write_text("")
+    done = cli(*arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("error: ") and message in done.stderr
+    assert "Traceback" not in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_an_unwritable_store_is_found_before_any_work(cli, tmp_path):
+    (tmp_path / "mlruns").write_text("")
+    done = cli("-m")
+    assert done.returncode == 2 and "MLFLOW_TRACKING_URI" in done.stderr
+    assert not (tmp_path / "outputs").exists()
+
+
+def test_another_folders_files_are_not_overwritten(cli, tmp_path):
+    (tmp_path / "points.csv").write_text("mine")
+    assert cli("output_dir=.").returncode == 2
+    assert (tmp_path / "points.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["-m", "alpha=-1"], ["ui", "--help"], ["report", "--no"]]
+)
+def test_help_and_refusals_load_no_heavy_library(arguments, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "pipeline", *arguments]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=child_environment(), capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "pipeline.app.cli" in imported
+    assert not imported & {"mlflow", "numba", "matplotlib", "sklearn"}

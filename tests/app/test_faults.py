@@ -1,0 +1,114 @@
+"""Kills, crashes and crowding lose nothing."""
+
+import os
+import random
+import resource
+import signal
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+import pipeline
+from tests.support import processes_in, read_points, run_counts, start, wait_until
+
+GRID = ["alpha=2", "beta=1", "lambda_k=0,0.1,0.3,1,3,10", "checkpoints=60"]
+FAULTY = [
+    "-m",
+    *GRID,
+    "problem._target_=tests.faulty.Faulty",
+    "output_dir=out",
+    "hydra.launcher.n_jobs=2",
+]
+COMPLETE = {("point", "FINISHED"): 6, ("aggregate", "FINISHED"): 1}
+KILLS = int(os.environ.get("KILLS", "2"))  # KILLS=20 is the long form of the test
+
+
+def finished(folder):
+    return len(list(folder.glob("out/points/*.npz")))
+
+
+def assert_undisturbed(workdir):
+    assert pipeline.load_sweep(workdir / "out").points.equals(pipeline.sweep(*GRID).points)
+    assert run_counts(workdir) == COMPLETE
+
+
+def test_a_point_that_raises_or_kills_its_worker_costs_only_itself(cli, tmp_path):
+    done = cli(*FAULTY, env={"RAISE_AT": "0.3", "DIE_AT": "3"})
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    errors = {
+        row["lambda_k"]: row["error"]
+        for row in read_points(tmp_path / "out")
+        if row["status"] == "failed"
+    }
+    assert errors.keys() == {"0.3", "3"}
+    assert "a fault in this point" in errors["0.3"] and "worker process died" in errors["3"]
+    assert run_counts(tmp_path) == {
+        ("point", "FINISHED"): 4,
+        ("point", "FAILED"): 2,
+        ("aggregate", "FINISHED"): 1,
+    }
+    assert "recovered" in done.stdout
+
+    assert cli(*FAULTY).returncode == 0  # failed points are tried again
+    assert_undisturbed(tmp_path)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
+def test_an_interrupted_sweep_says_how_to_resume(number, cli, tmp_path):
+    with start(*FAULTY, cwd=tmp_path, env={"WAIT_AT": "10"}) as sweep:
+        wait_until(lambda: finished(tmp_path) >= 3)
+        if number == signal.SIGINT:
+            refused = cli(*FAULTY)
+            assert refused.returncode == 2 and "in use by another sweep" in refused.stderr
+            os.killpg(sweep.pid, number)  # as a terminal does
+        else:
+            sweep.terminate()
+        _, errors = sweep.communicate(timeout=60)
+    assert sweep.returncode == 130
+    assert "python -m pipeline -m" in errors and "output_dir=out" in errors
+    assert "Traceback" not in errors and "Warning" not in errors
+    wait_until(lambda: not processes_in(tmp_path), seconds=30)
+    assert finished(tmp_path) >= 3
+
+
+def test_resuming_after_kills_gives_the_undisturbed_result(cli, tmp_path):
+    rng = random.Random(0)
+    moments = [
+        lambda: any(tmp_path.glob("mlruns/*.draft")),  # while the database is being made
+        lambda: (tmp_path / "mlruns/mlflow.db").exists() and run_counts(tmp_path),
+    ]
+    for kill in range(KILLS):
+        with start(*FAULTY, cwd=tmp_path, env={"WAIT_AT": "10"}) as sweep:
+            if kill < len(moments):
+                wait_until(moments[kill])
+            else:
+                time.sleep(rng.uniform(0, 6))
+            victims = processes_in(tmp_path) if kill % 2 == 0 else [sweep]
+            for victim in victims:
+                with suppress(psutil.NoSuchProcess):
+                    victim.kill()
+            sweep.wait()
+            wait_until(lambda: not processes_in(tmp_path), seconds=30)
+    assert cli(*FAULTY).returncode == 0
+    assert_undisturbed(tmp_path)
+
+
+def test_two_sweeps_start_at_once_on_an_empty_store(tmp_path):
+    with start("-m", *GRID, cwd=tmp_path) as first, start("-m", *GRID, cwd=tmp_path) as second:
+        errors = first.communicate()[1] + second.communicate()[1]
+    assert (first.returncode, second.returncode) == (0, 0), errors
+    assert run_counts(tmp_path) == {key: 2 * count for key, count in COMPLETE.items()}
+
+
+def test_a_disk_that_takes_no_more_keeps_what_was_finished(cli, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))  # a result fits, a figure not
+
+    full = cli(*FAULTY, preexec_fn=limit_files, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert full.returncode == 1 and "Traceback" not in full.stderr
+    assert "cannot write to out" in full.stderr and "To resume" in full.stderr
+    resumed = cli(*FAULTY)
+    assert resumed.returncode == 0 and "6 already finished" in resumed.stderr
+    assert_undisturbed(tmp_path)

@@ -1,0 +1,90 @@
+import hydra
+import pytest
+from omegaconf import OmegaConf
+
+from pipeline.app import jobs
+from pipeline.app.config.location import CONF
+from pipeline.app.hydra_bridge import plan_overrides
+
+
+def keys(*overrides, names):
+    return [
+        tuple(entry.point.keys.get(name) for name in names)
+        for entry in plan_overrides(overrides).points
+    ]
+
+
+def test_a_typed_axis_replaces_that_axis_alone():
+    assert len(plan_overrides([]).points) == 132
+    assert (
+        len(plan_overrides(["alpha=3"]).points)
+        == len(plan_overrides(["++alpha=3,3.0"]).points)
+        == 33
+    )
+
+
+def test_points_are_what_hydra_itself_would_compose():
+    typed = [
+        "problem=logistic",
+        "optimizer=sgd",
+        "problem.n=77",
+        "optimizer.batch_size=2",
+        "lambda_k=3",
+    ]
+    (entry,) = plan_overrides(typed).points
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        stock = hydra.compose("config", typed)
+        assert len(plan_overrides(typed).points) == 1  # also inside the caller's own Hydra
+    dotted = {
+        key: value for key, value in entry.point.keys.items() if key not in ("problem", "optimizer")
+    }
+    assert dotted == {key: OmegaConf.select(stock, key) for key in dotted}
+    assert (dotted["step_size"], dotted["horizon"]) == (0.25, 10_000)
+
+
+def test_interpolations_resolve_at_each_point():
+    assert keys("beta=${alpha}", "alpha=1,3", "lambda_k=0", names=["alpha", "beta"]) == [
+        (1, 1),
+        (3, 3),
+    ]
+
+
+def test_a_typed_value_picks_its_cases_or_else_applies_to_all():
+    sizes = ["experiment=random_features", "lambda_k=0"]
+    names = ["problem.m", "problem.s"]
+    assert keys(*sizes, names=names) == [(2, 0), (2, 1), (3, 0), (3, 1), (5, 1)]
+    assert keys(*sizes, "problem.m=5", names=names) == [(5, 1)]
+    assert keys(*sizes, "problem.m=4", names=names) == [(4, 0), (4, 1)]
+
+
+def test_a_key_applies_to_the_methods_that_have_it():
+    typed = ["optimizer=gd,nesterov", "optimizer.r=4,5", "alpha=2", "beta=1", "lambda_k=0"]
+    assert keys(*typed, names=["optimizer", "optimizer.r"]) == [
+        ("gd", None),
+        ("nesterov", 4),
+        ("nesterov", 5),
+    ]
+
+
+def test_an_automatic_horizon_suits_the_method():
+    typed = ["problem=random_features", "optimizer=gd,nesterov", "lambda_k=0"]
+    (plain,), (accelerated,) = keys(*typed, names=["horizon"])
+    assert 375**2.5 / 2 < plain <= 375**2.5
+    assert accelerated**2 / 8 == pytest.approx(plain, rel=0.5)
+
+
+@pytest.mark.parametrize("path", ["a b/c,d (1)", "100% ü?", "it's", "${x}", "1e3", "a\\b"])
+def test_a_path_is_taken_as_typed(path):
+    assert str(plan_overrides([f"output_dir={path}"], sweep=False).output_dir) == path
+
+
+def test_points_that_share_a_decomposition_share_a_job():
+    packed = jobs.pack(plan_overrides(["experiment=random_features"]).points, max_jobs=6)
+    assert [len({entry.point.problem for entry in job}) for job in packed] == [1] * 5
+    assert sorted(map(len, jobs.pack(plan_overrides([]).points, max_jobs=5))) == [
+        26,
+        26,
+        26,
+        27,
+        27,
+    ]

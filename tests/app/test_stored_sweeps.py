@@ -1,0 +1,76 @@
+"""What an earlier release stored must open in this one. Add a folder for each new format."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import pipeline
+from tests.support import ROOT, read_summary, run_counts
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(ROOT / "tests/data/sweep_format_1", tmp_path / "old")
+
+
+def test_format_1_loads_whole(stored):
+    sweep = pipeline.load_sweep(stored)
+    point = sweep.points.query("lambda_k == 1").iloc[0]
+    assert point["optimize/final_log10_gap"] == pytest.approx(-8.3286621078964379, abs=1e-13)
+    gaps = sweep.curves.query(f"point == {point.name} and curve == 'optimize/gap'")
+    assert (len(gaps), gaps.step.max(), gaps.log10_value.min()) == (
+        61,
+        1e6,
+        point["optimize/final_log10_gap"],
+    )
+    assert sweep.summary["transition"][0]["verdict"] == "recovered"
+
+
+def test_format_1_is_reported_into_a_new_store(stored, cli, tmp_path):
+    assert cli("report", stored).returncode == 0
+    assert read_summary(stored)["transition"][0]["verdict"] == "recovered"
+    assert run_counts(tmp_path) == {("point", "FINISHED"): 4, ("aggregate", "FINISHED"): 1}
+
+    damaged = min((stored / "points").iterdir())
+    damaged.write_bytes(b"")
+    done = cli("report", stored)
+    assert done.returncode == 1 and f"{damaged} is damaged" in done.stderr
+    assert run_counts(tmp_path)["point", "FINISHED"] == 4  # MLflow keeps what it has
+
+
+def rewrite(path, change):
+    with np.load(path) as archive:
+        meta, curves = json.loads(archive["meta"].tobytes()), archive["curves"]
+    np.savez(path, meta=np.frombuffer(json.dumps(meta | change).encode(), np.uint8), curves=curves)
+    return meta
+
+
+def test_a_result_carries_its_provenance(stored):
+    meta = rewrite(min((stored / "points").iterdir()), {})
+    assert meta["format"] == 1 and meta["config"]["seed"] == 0
+    assert {"numpy", "python", "pipeline"} <= meta["provenance"]["packages"].keys()
+    assert len(meta["provenance"]["git_commit"]) >= 40
+
+
+def test_a_newer_format_gets_a_clear_message(stored):
+    rewrite(min((stored / "points").iterdir()), {"format": 99})
+    with pytest.raises(pipeline.InputError, match=r"format 99.*upgrade"):
+        pipeline.load_sweep(stored)
+    (stored / "sweep.json").write_text('{"format": 98}')
+    with pytest.raises(pipeline.InputError, match=r"format 98.*upgrade"):
+        pipeline.load_sweep(stored)
+
+
+def test_no_flipped_bit_goes_unnoticed(stored):
+    path = min((stored / "points").iterdir())
+    whole, expected = path.read_bytes(), pipeline.load_sweep(stored)
+    for position in [*range(0, len(whole), 211), *range(len(whole) - 150, len(whole))]:
+        path.write_bytes(whole[:position] + bytes([whole[position] ^ 4]) + whole[position + 1 :])
+        try:
+            found = pipeline.load_sweep(stored)
+        except pipeline.InputError as error:
+            assert "is damaged" in str(error)
+        else:  # the bit was in a part of the archive that holds no data
+            assert found.points.equals(expected.points)

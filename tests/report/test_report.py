@@ -1,0 +1,27 @@
+import csv
+
+from pipeline.charts import Chart, Panel, Series, Table
+from pipeline.report.page import write_report
+from pipeline.report.spreadsheet import write_csv
+from pipeline.report.terminal import print_table
+
+HOSTILE = r"<script>alert(1)</script> [/bold] $\frac{ :smile: 価格"
+
+
+def test_text_stays_text_in_the_page_the_figures_and_the_terminal(tmp_path, capsys):
+    table = Table(HOSTILE, {"name": HOSTILE}, [{"name": HOSTILE}], HOSTILE)
+    chart = Chart(
+        "figure", HOSTILE, [Panel(HOSTILE, "$a$", [Series([1, 2], [3, 4], HOSTILE)], HOSTILE)]
+    )
+    page = write_report(tmp_path, HOSTILE, HOSTILE, [table], [chart]).read_text(encoding="utf-8")
+    assert "<script>" not in page and page.count("&lt;script&gt;") >= 7
+    assert 'src="http' not in page and "data:image/png" in page
+    print_table(table)
+    assert capsys.readouterr().out.count(HOSTILE) == 3
+
+
+def test_a_spreadsheet_gets_every_digit_and_no_formula(tmp_path):
+    write_csv(tmp_path / "t.csv", [{"=a": "=1+1", "b": -0.1 - 0.2}, {"c": "@x,\ny"}])
+    with (tmp_path / "t.csv").open(newline="") as file:
+        rows = list(csv.reader(file))
+    assert rows == [["'=a", "b", "c"], ["'=1+1", "-0.30000000000000004", ""], ["", "", "'@x,\ny"]]
