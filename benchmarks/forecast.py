@@ -10,12 +10,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn import datasets
 
+from benchmarks.harness import Line, report
 from pipeline.forecasting import Forecast, forecast
 from pipeline.forecasting.journal import Journal
 from pipeline.forecasting.regression import Regression, regression
@@ -25,13 +26,6 @@ from pipeline.forecasting.samples import Samples
 RELATIVE_RIDGE = 1e-6
 BUNDLED = ("iris", "wine", "diabetes", "breast_cancer", "digits")
 DIGITS_WIDTH = 2000
-
-
-class Line(NamedTuple):
-    what: str
-    measured: str
-    target: str
-    met: bool
 
 
 def bundled(name: str) -> Any:
@@ -132,10 +126,7 @@ def growth() -> Iterator[Line]:
 
 
 def main(files: list[str]) -> int:
-    lines = [*memory(), *growth(), *speed(), *brackets(files)]
-    for line in lines:
-        print(f"{line.what:38}{line.measured:38}{line.target:9}{'met' if line.met else 'MISSED'}")
-    return 0 if all(line.met for line in lines) else 1
+    return report([*memory(), *growth(), *speed(), *brackets(files)])
 
 
 if __name__ == "__main__":

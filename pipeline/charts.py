@@ -1,4 +1,4 @@
-"""Figures and tables as plain data: an analysis says what to show, and `report` alone decides how."""
+"""Figures and tables as plain data: an analysis says what to show, and `report` decides how."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ Scale: TypeAlias = Literal["log", "linear"]
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Labels are plain Unicode text, never markup. Series that share a label share a legend entry."""
+    """Labels are plain text, never markup. Series that share a label share a legend entry."""
 
     x: ArrayLike
     y: ArrayLike

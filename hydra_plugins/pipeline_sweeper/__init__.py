@@ -9,7 +9,7 @@ from omegaconf import DictConfig
 
 
 class GridSweeper(Sweeper):
-    """Checks a whole grid first, then hands its unfinished points to the launcher in packed jobs."""
+    """Checks a whole grid, then hands its unfinished points to the launcher in packed jobs."""
 
     def __init__(self, **settings: object) -> None:
         """The settings are read from the config, under `hydra.sweeper`."""

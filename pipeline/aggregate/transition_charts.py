@@ -1,6 +1,7 @@
 """The figures of a transition."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def _has_master_curve(group: Group) -> bool:
     return group.follows_law and (group.transition.exponent or 0) > 0
 
 
-def _ridge_style(result: PointResult) -> dict[str, object]:
+def _ridge_style(result: PointResult) -> dict[str, Any]:
     ridge = result.keys.get("lambda_k")
     return {"shade": ridge} if ridge else {"label": "no ridge", "colour": 1}
 
@@ -91,7 +92,7 @@ def _local_exponents(groups: Sequence[Group], label: Callable[[PointResult], str
         for point in some(group.points, 6):
             curve = point.curves.get("optimize/trend") or point.curves["optimize/gap"]
             steps, slopes = local_exponents(curve)
-            lines.append(Series(steps, slopes, **_ridge_style(point)))  # type: ignore[arg-type]
+            lines.append(Series(steps, slopes, **_ridge_style(point)))
             if omega and _has_master_curve(group):
                 z = 2 * point.metrics["optimize/step"] * point.metrics["spectrum/ridge"] * steps
                 lines.append(

@@ -1,4 +1,4 @@
-"""Runs Hydra, and connects its sweeper and launchers to a sweep. All reliance on Hydra 1.3 is here."""
+"""Runs Hydra, and connects its launchers to a sweep. All use of its private parts is here."""
 
 import argparse
 import os

@@ -118,8 +118,8 @@ def _prepare_once(folder: SweepFolder, problem: Problem, seed: int) -> Prepared:
         arrays: dict[str, Any] = dict(problem.prepare(seed))
         try:
             folder.prepared.mkdir(exist_ok=True)
-            with replacing(path) as draft, draft.open("wb") as file:
-                np.savez(file, **arrays)
+            with replacing(path) as draft, draft.open("wb") as target:
+                np.savez(target, **arrays)
         except OSError as error:
             raise _CannotStore(error) from None
         return arrays

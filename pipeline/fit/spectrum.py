@@ -112,7 +112,7 @@ def _decay(window: _Modes, sampling: float) -> _Line:
 
 
 def _target_decay(window: _Modes, alpha: Estimate) -> tuple[Estimate | None, float | None]:
-    """Targets share the eigenvalues' steps, so κ/α is the ratio of two slopes with one staircase."""
+    """Targets share the eigenvalues' steps, which cancel in the ratio of slopes κ/α."""
     if not np.all(np.isfinite(window.log_target)):
         return None, None
     target = _regress(window.log_rank, window.log_target, window.weight)

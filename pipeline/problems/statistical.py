@@ -40,7 +40,7 @@ class Replicated(Problem):
 class OrdinaryLeastSquares(Replicated):
     """y = Φθ* + noise · ε, on a `fixed` design or a standard `gaussian` one drawn each time.
 
-    The excess risk is that of the squared error, with no factor ½. The method runs on the last draw.
+    The excess risk is that of the squared error, with no ½. The method runs on the last draw.
     """
 
     design: Literal["fixed", "gaussian"]

@@ -48,12 +48,12 @@ def log_truncated(exponent: float, cut: ArrayLike, z: ArrayLike = 0.0) -> Floats
     v = np.exp(log_v)
     u = cut[..., None] + v
     terms = exponent * np.log(u) - np.log(u + z[..., None]) + (log_v - v)
-    return log_sum(terms) + math.log(spacing) - cut - z
+    return np.asarray(log_sum(terms) + math.log(spacing) - cut - z)
 
 
 def local_exponent(exponent: float, z: ArrayLike) -> Floats:
     """−d log a / d log k on the master curve: ω + z E_ω(z) / E_{ω+1}(z), which is ω e^−z / c(z)."""
-    return exponent * np.exp(-np.asarray(z) - log_transition(exponent, z))
+    return np.asarray(exponent * np.exp(-np.asarray(z) - log_transition(exponent, z)))
 
 
 def crossover(exponent: float) -> float:

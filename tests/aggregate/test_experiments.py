@@ -1,4 +1,4 @@
-"""Each experiment's default grid, or a smaller one where noted, gives the verdicts that it should."""
+"""Each experiment's default grid, or a smaller one where noted, gives the right verdicts."""
 
 import json
 from collections import Counter

@@ -140,7 +140,10 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
     (work := tmp_path / "work").mkdir()
     options = {"cwd": work, "env": child_environment({"PYTHONPATH": str(tmp_path / "site")})}
-    where = "import pipeline.app.config.location as l, hydra_plugins.pipeline_sweeper as s; print(l.CONF, s.__file__)"
+    where = (
+        "import pipeline.app.config.location as l, hydra_plugins.pipeline_sweeper as s;"
+        "print(l.CONF, s.__file__)"
+    )
     assert python("-c", where, **options).stdout.count(f"{tmp_path}{os.sep}site") == 2
     assert "recovered" in python("-m", "pipeline", *GRID, **options).stdout
     assert run_counts(work)["point", "FINISHED"] == 11

@@ -53,7 +53,7 @@ def analyse(results: Results) -> Analysis:
             ],
             _PASSES,
             "The excess population risk after one pass over n fresh samples, and after many passes "
-            "over the same n. However many they are, they stop at the estimation error of n samples.",
+            "over the same n. Passes can do no better than the estimation error of n samples.",
             config_keys(results),
         ),
     }

@@ -48,7 +48,7 @@ def analyse(results: Results) -> Analysis:
     rows = [*_floors(noisy), *map(_limit, ladders), *_agreements(pairs)]
     caption = (
         "U is the share of the loss that sampling noise feeds back. The floor is σ²U/(2(1 − U)). "
-        "The stability limit is the U at which the late loss turns from falling to growing. Sampled "
+        "The limit is the U at which the late loss turns from falling to growing. Sampled "
         "runs are held to the exact loss by the root mean square of their standardized errors."
     )
     tables = {

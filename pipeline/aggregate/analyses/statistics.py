@@ -44,7 +44,7 @@ def analyse(results: Results) -> Analysis:
             "Excess risk of least squares",
             [_least_squares(result) for result in squares],
             {"standard_error": "standard error"} | _JUDGED,
-            "σ²d/n on a fixed design, and σ²d/(n − d − 1) on a Gaussian one; held to 3 standard errors.",
+            "σ²d/n on a fixed design, σ²d/(n − d − 1) on a Gaussian one; to 3 standard errors.",
             keys,
         ),
         "rademacher": keyed_table(
@@ -58,8 +58,8 @@ def analyse(results: Results) -> Analysis:
             "Estimation error",
             [_estimation(result) for result in bounded],
             _ESTIMATION,
-            "Excess population risk, where G = 1 and B² = E‖φ‖² = 1. The minimizer's is a mean over "
-            "samples; the iterate's is on one sample, and may exceed the bound by its optimization error.",
+            "Excess population risk, where G = 1 and B² = E‖φ‖² = 1. The minimizer's is a mean "
+            "over samples. The iterate's is on one sample, and has the optimization error on top.",
             keys,
         ),
     }

@@ -112,6 +112,7 @@ def _follow_move(path: Path) -> None:
                 (current, experiment_id),
             )
             database.execute(
-                "UPDATE runs SET artifact_uri = ? || substr(artifact_uri, ?) WHERE experiment_id = ?",
+                "UPDATE runs SET artifact_uri = ? || substr(artifact_uri, ?) "
+                "WHERE experiment_id = ?",
                 (current, len(old) + 1, experiment_id),
             )

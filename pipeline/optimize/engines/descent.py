@@ -4,11 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from pipeline.numerics import Floats, log
 from pipeline.optimize.engines import losses
-from pipeline.optimize.engines.chunks import chunks
+from pipeline.optimize.engines.compiling import chunks, compiled
 from pipeline.optimize.update import Output, Search, Update
 from pipeline.records import Loss, Objective, Trajectory
 
@@ -38,7 +37,7 @@ def run(objective: Objective, update: Update, steps: Floats, output: Output) -> 
         if not math.isfinite(objective.value(theta)):
             break
         iterate = weighted / carry[1] if output == "average" and carry[1] else theta
-        row = {output: objective.gap(iterate)}
+        row: dict[str, float] = {output: objective.gap(iterate)}
         if output == "best":
             row[output] = max(carry[2] - objective.minimum, objective.accuracy)
         else:
@@ -61,7 +60,7 @@ def run(objective: Objective, update: Update, steps: Floats, output: Output) -> 
     return Trajectory(steps[: len(rows)], series[output], diverged, series)
 
 
-@njit(cache=True)
+@compiled()
 def _advance(
     function: _Function,
     theta: Floats,
@@ -95,7 +94,7 @@ def _advance(
         losses.project(theta, function.start, update.radius)
 
 
-@njit(cache=True)
+@compiled()
 def _evaluate(function: _Function, theta: Floats, gradient: Floats, with_value: bool) -> float:
     """Write a subgradient at θ into `gradient`. F(θ) costs as much again, so it is optional."""
     loss, features, labels, ridge = (
@@ -121,7 +120,7 @@ def _evaluate(function: _Function, theta: Floats, gradient: Floats, with_value: 
     return float(share * total + ridge * losses.dot(theta, theta) / 2)
 
 
-@njit(cache=True)
+@compiled()
 def _backtrack(
     function: _Function, theta: Floats, gradient: Floats, value: float, step: float
 ) -> float:
@@ -139,7 +138,7 @@ def _backtrack(
     return step
 
 
-@njit(cache=True)
+@compiled()
 def _exact_step(function: _Function, theta: Floats, gradient: Floats) -> float:
     """The root of the slope along the gradient, by doubling and then the Illinois rule."""
     scratch, descent = np.empty_like(theta), losses.dot(gradient, gradient)

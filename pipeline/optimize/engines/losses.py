@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from pipeline.numerics import Floats
+from pipeline.optimize.engines.compiling import REORDERED, compiled
 from pipeline.records import Loss
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def value(loss: Loss, prediction: float, label: float) -> float:
     if loss == Loss.LOGISTIC:
         margin = label * prediction
@@ -24,7 +24,7 @@ def value(loss: Loss, prediction: float, label: float) -> float:
     return (prediction - label) ** 2 / 2
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def slope(loss: Loss, prediction: float, label: float) -> float:
     """A subgradient in the prediction; at a kink, the one nearest to 0."""
     if loss == Loss.LOGISTIC:
@@ -38,7 +38,7 @@ def slope(loss: Loss, prediction: float, label: float) -> float:
     return prediction - label
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath=REORDERED)
 def dot(left: Floats, right: Floats) -> float:
     total = 0.0
     for i in range(len(left)):
@@ -46,13 +46,13 @@ def dot(left: Floats, right: Floats) -> float:
     return total
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath=REORDERED)
 def add_scaled(target: Floats, factor: float, source: Floats) -> None:
     for i in range(len(target)):
         target[i] += factor * source[i]
 
 
-@njit(cache=True)
+@compiled()
 def project(theta: Floats, centre: Floats, radius: float) -> None:
     if radius < np.inf:
         squared = 0.0

@@ -7,10 +7,9 @@ Modes that have died out are dropped from the front, which saves their work and 
 import math
 
 import numpy as np
-from numba import njit
 
 from pipeline.numerics import LOG_2, Floats, exp, log, log_sum
-from pipeline.optimize.engines.chunks import chunks
+from pipeline.optimize.engines.compiling import REORDERED, chunks, compiled
 from pipeline.optimize.update import Output, Search, Update
 from pipeline.records import Spectrum, Trajectory
 
@@ -41,7 +40,7 @@ def run(spectrum: Spectrum, update: Update, steps: Floats, output: Output) -> Tr
         log_gaps.append(carry[4] if output == "best" else float(log_sum(log_terms)))
         if math.isfinite(log_distances[0]):
             log_distances.append(
-                log_sum(log_terms + LOG_2 - spectrum.log_curvature) / 2 + log_scale
+                float(log_sum(log_terms + LOG_2 - spectrum.log_curvature)) / 2 + log_scale
             )
 
     log_gap = np.array(log_gaps) + 2 * log_scale
@@ -60,7 +59,7 @@ def _trend(steps: Floats, log_means: Floats) -> Floats:
     return np.asarray(np.interp(log(steps), centres, log_means, left=np.nan, right=np.nan))
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _advance(
     curvature: Floats,
     position: Floats,
@@ -104,7 +103,7 @@ def _advance(
     carry[0], carry[1], carry[2], carry[3] = first, log_scale, searched, step_sum
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=REORDERED)
 def _step(h: Floats, x: Floats, v: Floats, step: float, momentum: float, ahead: float) -> float:
     gap = 0.0
     for i in range(len(x)):
@@ -114,13 +113,13 @@ def _step(h: Floats, x: Floats, v: Floats, step: float, momentum: float, ahead: 
     return gap
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=REORDERED)
 def _accumulate(total: Floats, x: Floats, weight: float) -> None:
     for i in range(len(x)):
         total[i] += weight * x[i]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=REORDERED)
 def _line_search(h: Floats, x: Floats, search: Search, last_step: float) -> float:
     slope = bend = 0.0
     for i in range(len(x)):
@@ -138,7 +137,7 @@ def _line_search(h: Floats, x: Floats, search: Search, last_step: float) -> floa
     return step
 
 
-@njit(cache=True)
+@compiled()
 def _drop_dead(h: Floats, x: Floats, v: Floats, gap: float, longest_step: float) -> int:
     """Zero the leading modes that no longer count, and return their number."""
     for i in range(len(x) - 1):

@@ -10,10 +10,9 @@ The ridge adds its exact gradient λδ, so h = σ + λ damps a mode while only �
 import math
 
 import numpy as np
-from numba import njit
 
 from pipeline.numerics import Floats, exp, log, log_sum
-from pipeline.optimize.engines.chunks import chunks
+from pipeline.optimize.engines.compiling import REORDERED, chunks, compiled
 from pipeline.optimize.update import Output, Update
 from pipeline.records import Spectrum, Trajectory
 
@@ -44,7 +43,7 @@ def run(
     return Trajectory(steps, np.array(log_gaps) + log_start, still_growing)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=REORDERED)
 def _advance(
     modes: Floats,
     moments: Floats,

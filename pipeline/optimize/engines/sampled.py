@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from pipeline.numerics import Floats, exp, log
 from pipeline.optimize.engines import losses
-from pipeline.optimize.engines.chunks import chunks
+from pipeline.optimize.engines.compiling import REORDERED, chunks, compiled
 from pipeline.optimize.update import Output, Update
 from pipeline.records import Instance, Loss, Objective, Spectrum, Trajectory
 
@@ -112,7 +111,7 @@ def _gaussian_least_squares(spectrum: Spectrum, noise: float) -> tuple[Objective
     return objective, sample
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath=REORDERED)
 def _advance(
     loss: Loss,
     ridge: float,
