@@ -34,7 +34,7 @@ def report(lines: Iterable[Line]) -> int:
     missed = False
     for line in lines:
         print(
-            f"{line.what:44}{line.measured:38}{line.target:10}{'met' if line.met else 'MISSED'}",
+            f"{line.what:46}{line.measured:38}{line.target:10}{'met' if line.met else 'MISSED'}",
             flush=True,
         )
         missed |= not line.met
@@ -74,7 +74,7 @@ def cost(*arguments: str, cwd: Path) -> Cost:
                 largest, total = max(largest, *sizes), max(total, sum(sizes))
             if not first and any(cwd.glob("out/points/*.npz")):
                 first = time.perf_counter() - started
-            time.sleep(0.1)
+            time.sleep(0.2)
         if process.returncode:
             log.seek(0)
             raise subprocess.SubprocessError(log.read().decode())

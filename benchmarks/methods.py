@@ -15,7 +15,7 @@ from pipeline.point import run_stages
 from pipeline.records import Objective, Resolution
 
 HORIZON = 10**5
-UPDATES = 4 * 10**6
+UPDATES = 2 * 10**7  # our time includes the gaps at 200 checkpoints, which the rival does not take
 
 
 def numpy_nesterov(alpha: float, beta: float, dim: int) -> None:

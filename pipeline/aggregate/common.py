@@ -54,7 +54,14 @@ def varying(configs: Sequence[Mapping[str, Any]]) -> list[str]:
     for config in configs:
         for key, value in config.items():
             values[key].add(value)
-    return [key for key, seen in values.items() if len(seen) > 1]
+    axes = [key for key, seen in values.items() if len(seen) > 1]
+    others = [key for key in axes if key != "horizon"]
+
+    def distinct(keys: list[str]) -> int:
+        return len({tuple(config.get(key) for key in keys) for config in configs})
+
+    # A horizon that follows from the other keys, as an automatic one does, tells nothing more.
+    return others if distinct(others) == distinct(axes) else axes
 
 
 def symbol(key: str) -> str:

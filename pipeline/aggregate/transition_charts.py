@@ -16,6 +16,7 @@ from pipeline.theory.special import crossover, local_exponent, log_transition
 
 _SHADE = "λk at the horizon"
 _Z = "z = 2γλk"
+_RATIO = "aₖ(λ) / aₖ(0)"
 
 
 def charts(groups: Sequence[Group]) -> list[Chart]:
@@ -60,29 +61,38 @@ def _curves(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Cha
 
 
 def _collapse(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
-    distinct = {round(group.transition.exponent or 0, 2): group for group in groups}
-    lines, reach = [], []
-    for colour, group in enumerate(some(list(distinct.values()), 5 if len(distinct) <= 5 else 3)):
-        omega = group.transition.exponent
-        name = label(group.points[0]) + (f" (ω = {omega:.2f})" if omega else "")
-        for ratio in some(list(group.transition.ratios.values()), 12):
-            _, z, log_ratio = group.master_curve_coordinates(ratio)
-            lines.append(Series(z[::-4], exp(log_ratio[::-4]), name, "dots", colour))
-            reach += [z[0], z[-1]]
-        if omega and _has_master_curve(group) and reach:
-            z = np.geomspace(min(reach), max(reach), 200)
-            lines.append(Series(z, exp(log_transition(omega, z)), "master curve c(z)", "dashed"))
-    ratio_label = "aₖ(λ) / aₖ(0)"
-    tail = (0, min(max(reach, default=1), 12))
+    """Samples stray from their master curves, so each gets a panel; the model's can share one."""
+    distinct = list({round(group.transition.exponent or 0, 2): group for group in groups}.values())
+    apart = len(distinct) > 1 and "alpha" not in groups[0].row
+    shown = some(distinct, 5 if apart else 3)
+    parts = [_collapsed(group, label(group.points[0]), i) for i, group in enumerate(shown)]
+    together = [line for part in parts for line in part]
+    bends = [(label(g.points[0]), part) for g, part in zip(shown, parts, strict=True)]
     panels = [
-        Panel(_Z, ratio_label, lines, "From the power law…", yscale="linear", ylim=(-0.03, 1.05)),
-        Panel(_Z, ratio_label, lines, "…to exponential decay", "linear", xlim=tail, ylim=(2e-7, 2)),
+        Panel(_Z, _RATIO, lines, title, yscale="linear", ylim=(-0.03, 1.05))
+        for title, lines in (bends if apart else [("From the power law", together)])
     ]
+    tail = Panel(
+        _Z, _RATIO, together, "To exponential decay", "linear", xlim=(0, 12), ylim=(2e-7, 2)
+    )
     caption = (
         "The collapse. Each ridge's curve, divided by the curve without a ridge, over its last "
         "tenfold of steps. Under gradient descent all ridges fall on one master curve for each ω."
     )
-    return Chart("collapse", caption, panels)
+    return Chart("collapse", caption, [*panels, tail])
+
+
+def _collapsed(group: Group, name: str, colour: int) -> list[Series]:
+    omega, lines, reach = group.transition.exponent, [], []
+    name += f" (ω = {omega:.2f})" if omega else ""
+    for ratio in some(list(group.transition.ratios.values()), 12):
+        _, z, log_ratio = group.master_curve_coordinates(ratio)
+        lines.append(Series(z[::-4], exp(log_ratio[::-4]), name, "dots", colour))
+        reach += [z[0], z[-1]]
+    if omega and _has_master_curve(group) and reach:
+        z = np.geomspace(min(reach), max(reach), 200)
+        lines.append(Series(z, exp(log_transition(omega, z)), "master curve c(z)", "dashed"))
+    return lines
 
 
 def _local_exponents(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
@@ -150,7 +160,7 @@ def _regimes(groups: Sequence[Group]) -> Chart:
         Series([0.5, 0.5], omega[[0, -1]], "knee, predicted", "dotted"),
         Series([x for x, _ in knees], [y for _, y in knees], "knee, measured", "dots"),
     ]
-    field = Field(lambda_k, omega, shares, "aₖ(λ) / aₖ(0)")
+    field = Field(lambda_k, omega, shares, _RATIO)
     panel = Panel(
         "λk/L × step size", "exponent ω", lines, yscale="linear", xlim=(1e-3, 30), field=field
     )

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from pipeline.fit.model import Fitted, fit_model
-from pipeline.numerics import LOG_2, Floats, log
+from pipeline.numerics import LOG_2, Floats, log, spread
 from pipeline.records import Curve, Cutoff, Estimate, Fit, Inapplicable, Trajectory
 
 _MIN_POINTS = 8
+_TRIAL_POINTS = 24  # enough to tell one bend from the other
 _WINDOW_STARTS = (1 / 3, 1 / 2, 2 / 3)  # shares of the usable range of log k
 _STEEPEST = 8.0  # beyond this local exponent an exponential tail teaches nothing new
 _BEND_GAIN = 3.0  # a bend must cut the residual this many times, or it is only a wiggle
@@ -95,8 +96,13 @@ def _end_of_bend(curve: Curve) -> int:
 
 def _choose_shape(window: Curve) -> Fitted:
     straight = fit_model(*window, Cutoff.NONE)
-    bends = (fit_model(*window, cutoff) for cutoff in (Cutoff.RIDGE, Cutoff.SIZE))
-    bent = min(bends, key=lambda fitted: fitted.residual)
+    few = spread(len(window.steps), _TRIAL_POINTS)
+    trials = (
+        fit_model(window.steps[few], window.log_values[few], cutoff)
+        for cutoff in (Cutoff.RIDGE, Cutoff.SIZE)
+    )
+    likelier = min(trials, key=lambda fitted: fitted.residual).model
+    bent = fit_model(*window, likelier.cutoff, likelier)
     rounding = 1e-12 * (1 + float(np.abs(window.log_values).max()))
     return bent if _BEND_GAIN * (bent.residual + rounding) < straight.residual else straight
 

@@ -23,15 +23,14 @@ def ridge_spectrum(
     rows, columns = features.shape
     if rows <= columns:
         return kernel_spectrum(features @ features.T, targets, sampled_from)
-    eigenvalues, vectors = _decompose(features.T @ features)
-    projections = vectors.T @ (features.T @ targets.reshape(rows, -1))
+    gradients = features.T @ targets.reshape(rows, -1)
+    eigenvalues, projections = _decompose(features.T @ features, gradients)
     return _spectrum(eigenvalues, projections**2 / eigenvalues[:, None], targets, sampled_from)
 
 
 def kernel_spectrum(gram: Floats, targets: Floats, sampled_from: tuple[int, ...] = ()) -> Spectrum:
     """The same from the Gram matrix ΦΦᵀ, which is overwritten."""
-    eigenvalues, vectors = _decompose(gram)
-    projections = vectors.T @ targets.reshape(len(gram), -1)
+    eigenvalues, projections = _decompose(gram, targets.reshape(len(gram), -1))
     return _spectrum(eigenvalues, projections**2, targets, sampled_from)
 
 
@@ -64,16 +63,28 @@ def unpack(prepared: Prepared, at: Coordinates) -> Spectrum:
     return replace(spectrum, ridge=spectrum.top * at.relative_ridge)
 
 
-def _decompose(gram: Floats) -> tuple[Floats, Floats]:
-    """The eigenpairs outside the null space, which gradient descent from 0 never enters."""
-    from scipy.linalg import eigh
+def _decompose(gram: Floats, vectors: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues outside the null space, and the vectors' coordinates in that eigenbasis.
 
-    # The transpose is the same matrix in LAPACK's order, so it is decomposed in place.
-    eigenvalues, vectors = eigh(gram.T, overwrite_a=True, check_finite=False, driver="evd")
+    These are the steps of LAPACK's `syevd`, but its reflections are applied to the few vectors
+    and not to the whole basis, which saves a third of the time.
+    """
+    from scipy.linalg import eigh_tridiagonal, lapack
+
+    # The transpose is the same matrix in LAPACK's order, so it is reduced in place.
+    workspace = 64 * max(len(gram), vectors.shape[1])
+    reflections, diagonal, beside, scales, _ = lapack.dsytrd(
+        gram.T, lower=True, lwork=workspace, overwrite_a=True
+    )
+    reflected = np.array(vectors, dtype=float)
+    if len(gram) > 1:
+        below = reflections[1:, :-1]
+        reflected[1:] = lapack.dormqr("L", "T", below, scales, reflected[1:], workspace)[0]
+    eigenvalues, basis = eigh_tridiagonal(diagonal, beside, lapack_driver="stevd")
     if eigenvalues[-1] <= 0:
         raise InputError("every feature is zero on every sample: use more features or samples")
-    null = np.searchsorted(eigenvalues, _ROUNDING * eigenvalues[-1])
-    return eigenvalues[null:], vectors[:, null:]
+    null = np.searchsorted(eigenvalues, _ROUNDING * eigenvalues[-1])  # descent never enters it
+    return eigenvalues[null:], basis[:, null:].T @ reflected
 
 
 def _spectrum(

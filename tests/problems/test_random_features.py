@@ -57,8 +57,10 @@ def test_targets_have_the_kernel_as_their_covariance(n):
 
 @pytest.mark.parametrize(("n", "d"), [(300, 20), (20, 300)])
 def test_only_the_smaller_matrix_is_decomposed(n, d, monkeypatch):
-    shapes, eigh = [], scipy.linalg.eigh
-    monkeypatch.setattr(scipy.linalg, "eigh", lambda a, **k: shapes.append(a.shape) or eigh(a, **k))
+    shapes, reduce = [], scipy.linalg.lapack.dsytrd
+    monkeypatch.setattr(
+        scipy.linalg.lapack, "dsytrd", lambda a, **k: shapes.append(a.shape) or reduce(a, **k)
+    )
     point("random_features", problem_n=n, problem_d=d).problem.prepare(0)
     assert shapes == [(20, 20)]
 

@@ -131,7 +131,12 @@ def _panels(
         yield plots.gap_panel(lines, "Noise floors")
     for group in ladders[:1]:
         lines = [
-            line for r in some(group, 8) for line in plots.series(r, shade=r.number("step_size"))
+            line
+            for r in some(group, 12)
+            for stable in [r.metrics["optimize/feedback"] < 1]
+            for line in plots.series(
+                r, label="U < 1" if stable else "U > 1", colour=0 if stable else 3
+            )
         ]
         yield plots.gap_panel(lines, "Around the stability limit", decades=8)
     for exact, sampled in pairs[:2]:

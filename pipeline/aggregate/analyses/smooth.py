@@ -32,7 +32,10 @@ def analyse(results: Results) -> Analysis:
         config_keys(results),
     )
     label = labeller(real)
-    panels = [plots.against_bounds(result, label(result)) for result in some(real, 5)]
+    by_bounds = {
+        frozenset(result.curves.keys() - {"optimize/population"}): result for result in real
+    }  # one for each set of them
+    panels = [plots.against_bounds(r, label(r)) for r in some(list(by_bounds.values()), 5)]
     panels += [plots.against_bounds(result, "Huber's worst case") for result in worst[-1:]]
     caption = "Gaps under their bounds. A curve levels off where it reaches the accuracy of F*."
     return Analysis(

@@ -6,6 +6,7 @@ from pipeline.aggregate.common import (
     Results,
     Row,
     config_keys,
+    converged,
     grouped,
     keyed_table,
     labeller,
@@ -48,7 +49,7 @@ def analyse(results: Results) -> Analysis:
         ),
     }
     question = "Does gradient descent converge exactly below 2/h₁, and what do other steps gain?"
-    return Analysis("Step sizes", question, tables, [_chart(constant[:1], classical)])
+    return Analysis("Step sizes", question, tables, _charts(constant[:1], classical))
 
 
 def _is_constant(result: PointResult) -> bool:
@@ -84,23 +85,25 @@ def _schedule(result: PointResult) -> Row:
     }
 
 
-def _chart(constant: list[list[PointResult]], classical: Results) -> Chart:
-    panels, colours = [], dict[str, int]()
+def _charts(constant: list[list[PointResult]], classical: Results) -> list[Chart]:
+    panels = []
     for group in constant:
-        lines = [
-            line for r in some(group, 12) for line in plots.series(r, shade=r.number("step_size"))
-        ]
-        panels.append(plots.gap_panel(lines, "Constant steps"))
-        stable = [
-            r for r in group if r.status is Status.OK and "optimize/final_log10_gap" in r.metrics
-        ]
+        lines = plots.overlay(some(group, 6), labeller(group), {})
+        stable = [r for r in converged(group) if "optimize/final_log10_gap" in r.metrics]
         finals = [r.metrics["optimize/final_log10_gap"] for r in stable]
         dots = [Series([r.number("step_size") for r in stable], finals, style="dots")]
-        panels.append(
-            Panel("step size γh₁", "log₁₀ gap", dots, "At the horizon", "linear", "linear")
+        at_horizon = Panel(
+            "step size γh₁", "log₁₀ gap at the horizon", dots, "", "linear", "linear"
         )
-    panels.append(
-        plots.gap_panel(plots.overlay(classical, labeller(classical), colours), "Schedules")
-    )
-    caption = "A longer step is better until just below 2/h₁, and diverges past it."
-    return Chart("steps", caption, panels, "step size γh₁")
+        panels += [plots.gap_panel(lines), at_horizon]
+    schedules = plots.gap_panel(plots.overlay(classical, labeller(classical), {}))
+    return [
+        Chart(
+            "steps", "A longer step is better until just below 2/h₁, and diverges past it.", panels
+        ),
+        Chart(
+            "schedules",
+            "A decaying step costs exponent; a searched one gains a constant.",
+            [schedules],
+        ),
+    ]

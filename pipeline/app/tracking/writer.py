@@ -4,6 +4,7 @@ Workers thus never load MLflow, and a tracking fault cannot reach a result. The 
 line when the report is ready. The writer answers with a dot for each point, then any message.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -77,12 +78,16 @@ def _serve(folder: SweepFolder) -> str | None:
     report_ready, orphaned, writing = threading.Event(), threading.Event(), threading.Lock()
     threading.Thread(target=_listen, args=(report_ready, orphaned, writing), daemon=True).start()
 
+    gc.disable()  # loading MLflow makes a million objects and no garbage
     from pipeline.app.tracking.mirror import Mirror
     from pipeline.app.tracking.store import open_client, tracking_errors
 
     # The writer of a killed sweep may still be ending its last run.
     with tracking_errors(), FileLock(folder.path / ".writer.lock"):
-        mirror = Mirror(open_client(create=True), folder)
+        client = open_client(create=True)
+        gc.freeze()
+        gc.enable()
+        mirror = Mirror(client, folder)
         waiting, last_round = dict.fromkeys(mirror.manifest.points), False
         while not last_round:
             last_round = report_ready.wait(0.1)

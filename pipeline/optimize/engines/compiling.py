@@ -11,8 +11,8 @@ REORDERED = {"reassoc", "contract"}  # lets a sum vectorize, and keeps ∞ and N
 
 
 def compiled(**options: object) -> Callable[[F], F]:
-    """Numba's `njit`, keeping the function's type."""
-    return cast(Callable[[F], F], njit(cache=True, **options))
+    """Numba's `njit`, keeping the function's type. Dividing by zero gives ∞, as in NumPy."""
+    return cast(Callable[[F], F], njit(cache=True, error_model="numpy", **options))
 
 
 def chunks(done: int, until: int, work_per_step: int, budget: int = 10**8) -> Iterator[range]:

@@ -59,7 +59,7 @@ def _trend(steps: Floats, log_means: Floats) -> Floats:
     return np.asarray(np.interp(log(steps), centres, log_means, left=np.nan, right=np.nan))
 
 
-@compiled(error_model="numpy")
+@compiled()
 def _advance(
     curvature: Floats,
     position: Floats,
@@ -72,7 +72,7 @@ def _advance(
     stop: int,
 ) -> None:
     first, log_scale, searched, step_sum = int(carry[0]), carry[1], carry[2], carry[3]
-    gap, least, total = np.sum(position**2), np.inf, 0.0
+    gap, least, total = float(np.sum(position**2)), np.inf, 0.0
     for t in range(start, stop):
         h, x, v = curvature[first:], position[first:], velocity[first:]
         step = update.step * t**-update.decay if update.decay else update.step

@@ -127,26 +127,24 @@ def _advance(
     """Take one step for each batch, and return the sum of the step sizes."""
     count, batch_size = batches.shape
     dim, slopes, step_sum = len(theta), np.empty(batch_size), 0.0
+    times = np.arange(start, start + count)
+    schedule = update.step / (np.sqrt(times) if update.decay == 0.5 else times**update.decay)
     for index in range(count):
-        step = update.step
-        if update.decay:
-            t = start + index
-            step /= math.sqrt(t) if update.decay == 0.5 else t**update.decay
+        step = schedule[index]
         for j in range(batch_size):
-            row, prediction = batches[index, j], 0.0
+            row, prediction = np.uint64(batches[index, j]), 0.0  # unsigned: no wrap-around check
             for i in range(dim):
                 prediction += features[row, i] * theta[i]
-            slopes[j] = losses.slope(loss, prediction, labels[row]) * step / batch_size
+            slopes[j] = losses.slope(loss, prediction, labels[row]) * (step / batch_size)
         step_sum += step
-        kept = 1 - step * ridge
-        for i in range(dim):
+        kept, row, slope = 1 - step * ridge, np.uint64(batches[index, 0]), slopes[0]
+        for i in range(dim):  # one pass, for the average, the ridge and the first sample
             weighted[i] += step * theta[i]
-            theta[i] *= kept
-        for j in range(batch_size):
-            row, slope = batches[index, j], slopes[j]
-            if slope:
-                for i in range(dim):
-                    theta[i] -= slope * features[row, i]
+            theta[i] = kept * theta[i] - slope * features[row, i]
+        for j in range(1, batch_size):
+            row, slope = np.uint64(batches[index, j]), slopes[j]
+            for i in range(dim):
+                theta[i] -= slope * features[row, i]
         if update.radius < np.inf:
             losses.project(theta, centre, update.radius)
     for i in range(dim):

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -50,11 +50,16 @@ class Gaussian:
             return math.sqrt(2 / math.pi) * deviation + penalty
         return deviation * deviation / 2 + penalty
 
-    def _classification_risk(self, along: float, across: float) -> float:
+    @cached_property
+    def _signal_rule(self) -> tuple[Floats, Floats]:
+        """Nodes and weights for a mean over the signal, given that the class is +1."""
         spacing = _HINGE_SPACING if self.loss is Loss.HINGE else min(self.noise, 1) / 3
-        signal = spacing * np.arange(-(8 // spacing), 8 // spacing + 1)
-        # By symmetry, take the class as +1 and double the density.
-        density = 2 * spacing * _normal_density(signal) * sigmoid(signal / self.noise)
+        reach = (6 if self.loss is Loss.HINGE else 8) // spacing
+        signal = spacing * np.arange(-reach, reach + 1)
+        return signal, 2 * spacing * _normal_density(signal) * sigmoid(signal / self.noise)
+
+    def _classification_risk(self, along: float, across: float) -> float:
+        signal, density = self._signal_rule  # by symmetry, one class is enough
         if self.loss is Loss.HINGE:
             slack, across = 1 - along * signal, max(across, 1e-12)
             return float(

@@ -1,0 +1,70 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import doctest
+import re
+import shlex
+import shutil
+
+import pytest
+
+from pipeline.app import api
+from pipeline.app.hydra_bridge import plan_overrides
+from pipeline.theory import special
+from tests.support import ROOT, read_points
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("module", [api, special])
+def test_docstring_examples(module):
+    outcome = doctest.testmod(module)
+    assert outcome.attempted and not outcome.failed
+
+
+def test_links_lead_to_files_and_headings():
+    for page in PAGES:
+        for target, anchor in re.findall(
+            r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")
+        ):
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                    page,
+                    anchor,
+                )
+
+
+def test_every_documented_sweep_is_valid():
+    commands = {
+        command.strip()
+        for page in PAGES
+        for command in re.findall(
+            r"python -m pipeline ((?:-m|\w+=)[^`#\n]*)", page.read_text(encoding="utf-8")
+        )
+    }
+    assert len(commands) > 15
+    for command in commands:
+        overrides = [
+            word for word in shlex.split(command) if "=" in word and not word.startswith("hydra")
+        ]
+        if "NAME" not in command:
+            assert plan_overrides(overrides, sweep=command.startswith("-m")).points
+
+
+def test_the_recipes_for_adding_a_problem_a_method_and_an_experiment(cli, tmp_path):
+    for part in ("pipeline", "conf", "hydra_plugins"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    for block in blocks(ROOT / "docs/architecture.md", "(?:python|yaml)"):
+        name, _, content = block.partition("\n")
+        (tmp_path / name.removeprefix("# ")).write_text(content, encoding="utf-8")
+    chosen = ["experiment=horizons", "horizon=1e4", "problem=exponential", "optimizer=slow_decay"]
+    done = cli("-m", *chosen, "output_dir=out", env={"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 0, done.stderr
+    assert [row["status"] for row in read_points(tmp_path / "out")] == ["ok"] * 4
+    assert "the transition at several horizons" in cli("--help").stdout
