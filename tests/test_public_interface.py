@@ -1,6 +1,6 @@
 """Everything that users may rely on, against tests/data/public_interface.json.
 
-Programs depend on each entry, so none may go or change. After an addition, write the file again with
+Programs depend on each entry, so none may go or change. After an addition, write the file with
 `python -m tests.test_public_interface`, and check that its diff only adds.
 """
 

@@ -1,9 +1,7 @@
-"""Runs Hydra, and connects its launchers to a sweep. All use of its private parts is here."""
+"""Runs Hydra on the command line, and turns what it composes into a plan and a sweep."""
 
 import argparse
 import os
-import re
-import shutil
 import signal
 import sys
 import uuid
@@ -13,27 +11,23 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import hydra
-import psutil
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.types import Quote, QuotedString
-from hydra.core.plugins import Plugins
 from hydra.errors import HydraException, MissingConfigException
 from hydra.initialize import get_gh_backup, restore_gh_from_backup
 from hydra.types import HydraContext, TaskFunction
-from omegaconf import DictConfig, OmegaConf, flag_override
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pipeline.app import jobs
 from pipeline.app.config.location import CONF
 from pipeline.app.config.overrides import for_hydra, parse
 from pipeline.app.config.plan import Plan, make_plan
-from pipeline.app.dispatch import Launcher, WorkerLost
+from pipeline.app.dispatch import Launcher
+from pipeline.app.launchers import JOB_KEY, first_lines, make_launcher
 from pipeline.app.sweep import run_sweep
 from pipeline.errors import InputError, RunError
 
-_JOB_KEY = "job_file"
-_JOBS_PER_CORE = 3  # enough to even out the load; each costs a composition
 _typed: list[str] = []  # the command line as it was typed
 
 
@@ -66,10 +60,10 @@ def main(argv: list[str]) -> int:
 
 def task(config: DictConfig) -> None:
     """Hydra's task function: a job of a multirun, or else one point in this process."""
-    if _JOB_KEY in config:
+    if JOB_KEY in config:
         if not _typed:  # a worker: the sweep stops it, and it has nothing to say about Ctrl-C
             signal.signal(signal.SIGINT, signal.SIG_IGN)
-        jobs.run_job(Path(os.fsdecode(bytes.fromhex(config[_JOB_KEY]))))
+        jobs.run_job(Path(os.fsdecode(bytes.fromhex(config[JOB_KEY]))))
         return
 
     def run_here(files: Sequence[Path]) -> None:
@@ -91,7 +85,7 @@ def multirun(
     context: HydraContext, task_function: TaskFunction, config: DictConfig, arguments: list[str]
 ) -> NoReturn:
     plan = _plan_multirun(config, arguments)
-    raise _Done(run_sweep(plan, _launcher(context, task_function, config, plan), _typed))
+    raise _Done(run_sweep(plan, make_launcher(context, task_function, config, plan), _typed))
 
 
 def plan_overrides(overrides: Sequence[str], *, sweep: bool = True) -> Plan:
@@ -131,7 +125,7 @@ def plain_errors() -> Iterator[None]:
         options = ", ".join(error.options or [])
         raise InputError(f"{group}={name} is unknown: it must be one of {options}") from None
     except (HydraException, OmegaConfBaseException) as error:
-        raise InputError(_first_lines(error)) from None
+        raise InputError(first_lines(error)) from None
 
 
 def _hydra_arguments(argv: list[str]) -> list[str]:
@@ -167,63 +161,5 @@ def _unchecked_help() -> Iterator[None]:
         argparse.ArgumentParser._check_help = check  # type: ignore[attr-defined]
 
 
-def _launcher(
-    context: HydraContext, task_function: TaskFunction, config: DictConfig, plan: Plan
-) -> Launcher:
-    from joblib import cpu_count, effective_n_jobs
-
-    settings, token = config.hydra.launcher, uuid.uuid4().hex[:12]
-    max_jobs = config.hydra.sweeper.max_jobs or _JOBS_PER_CORE * cpu_count()
-    n_jobs = settings.get("n_jobs", -1)
-    if not isinstance(max_jobs, int) or max_jobs < 1 or n_jobs == 0:
-        raise InputError(
-            "hydra.sweeper.max_jobs must be at least 1, and hydra.launcher.n_jobs not 0"
-        )
-    workers, cancel_command = effective_n_jobs(n_jobs), tuple[str, ...]()
-    if settings._target_.endswith("SlurmLauncher"):
-        if not shutil.which("sbatch"):
-            raise InputError("hydra/launcher=slurm needs Slurm's sbatch, which is not on the PATH")
-        _set(config, "hydra.launcher.name", f"{settings.name}-{token}")
-        workers, cancel_command = max_jobs, ("scancel", f"--name={settings.name}")
-    else:
-        # Each worker may hold a decomposition at the same time.
-        peak = max(entry.point.problem.memory() for entry in plan.points)
-        if peak * workers > psutil.virtual_memory().total:
-            workers = max_jobs = max(int(psutil.virtual_memory().total // peak), 1)
-
-    def run(files: Sequence[Path]) -> None:
-        _set(config, "hydra.sweep.dir", str(files[0].with_suffix("")).replace("${", r"\${"))
-        launcher = Plugins.instance().instantiate_launcher(context, task_function, config)
-        # Hexadecimal takes any path through Hydra's grammar and past its interpolation.
-        overrides = [[f"+{_JOB_KEY}='{os.fsencode(file).hex()}'"] for file in files]
-        try:
-            returns = launcher.launch(overrides, initial_job_idx=0)
-        except OSError:
-            raise
-        except Exception as error:  # each launcher has its own exceptions
-            raise WorkerLost(_first_lines(error)) from None
-        for job in returns:
-            if isinstance(job._return_value, BaseException):  # the property would print a dump
-                raise job._return_value
-
-    return Launcher(run, max_jobs, workers, token, cancel_command)
-
-
-def _set(config: DictConfig, key: str, value: str) -> None:
-    """Workers compose their config again from the overrides, so it must stand in both."""
-    with flag_override(config.hydra, "readonly", False):
-        OmegaConf.update(config, key, value)
-        config.hydra.overrides.hydra.append(
-            f"{key}={QuotedString(value, Quote.single).with_quotes()}"
-        )
-
-
 def _unparse(value: object) -> str:
     return "null" if value is None else str(value)
-
-
-def _first_lines(error: BaseException) -> str:
-    text = re.split(
-        r"\n\s*(?:See https|full_key|To append|Config search|-{5}|Detailed)", str(error)
-    )
-    return " ".join(text[0].split())[:400] or type(error).__name__

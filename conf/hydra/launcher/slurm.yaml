@@ -9,6 +9,3 @@ hydra:
     timeout_min: 120
     cpus_per_task: 1
     mem_gb: 2
-    array_parallelism: 32
-  sweeper:
-    max_jobs: 32
