@@ -17,14 +17,16 @@ LARGEST = 1e50  # Lanczos takes the fourth power of an entry, which must neither
 def as_matrix(values: Any, what: str) -> Matrix:
     """Double precision, and CSR if it is sparse. The result may share the caller's memory."""
     if not isinstance(values, LinearOperator) and not sparse.issparse(values):
+        if callable(values):
+            raise InputError(f"{what} is a function: give an array, or a SciPy LinearOperator")
         try:
             values = (
                 np.ma.filled(values.astype(float), np.nan) if np.ma.is_masked(values) else values
             )
             values = np.asarray(values)
             values = values.astype(float) if values.dtype == object else values
-        except (TypeError, ValueError):
-            raise InputError(f"{what} is no array of numbers") from None
+        except (TypeError, ValueError, RuntimeError) as error:  # the last from an attached tensor
+            raise InputError(f"{what} is no array of numbers: {error}") from None
     if np.dtype(values.dtype).kind not in "biuf":
         raise InputError(f"{what} must hold real numbers, not {values.dtype.name}")
     if 0 in values.shape:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,8 @@ from pipeline.readers.table import FileTable, find_column, list_names
 
 _TARGET_NAMES = ("target", "label", "labels", "y", "class")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|uuid)|row|#)|.*[a-z]I[dD]")
-_INDEX_NAME = re.compile(r"column 1|Unnamed: 0")  # as pandas and R save the labels of rows
+_REREAD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")  # as pandas names one that it saved before
+_TRUTH = {"true": 1.0, "false": 0.0}
 _AMOUNT = "[-+−($€£¥' ]*[0-9][0-9., ]*[-−)%$€£¥ \u00a0]*"  # such as $5, 12% or (3.5)
 _MEASURE = "[-+−]?[0-9][0-9.,]*[ \u00a0]?[^0-9 ]{1,6}"  # such as 3.5 kg
 _FEW_LEVELS = 20
@@ -36,9 +38,7 @@ def kept_columns(table: FileTable, drop: Sequence[str], journal: Journal) -> lis
     names = list(table.frame.columns)
     dropped = [resolve(names, name) for name in drop]
     empty = list(table.frame.columns[table.frame.isna().all()])
-    first = table.frame[names[0]]
-    saved = table.has_header and _INDEX_NAME.fullmatch(names[0]) and _are_labels(first)
-    index = names[:1] if saved and len(names) > 1 else []
+    index = [name for name in names[:-1] if name not in empty and _is_saved_index(table, name)]
     for group, reason in ((dropped, "as asked"), (empty, "as empty"), (index, "as a saved index")):
         if group:
             journal.notes.append(f"left out {list_names(group)}, {reason}")
@@ -50,16 +50,20 @@ def split_table(
     table: FileTable, target: str | Floats | None, recipe: Recipe, journal: Journal
 ) -> tuple[Matrix, Floats]:
     """Every row, with NaN where a number is empty and in the target of a row that is to go."""
-    frame, names = table.frame, kept_columns(table, recipe.drop, journal)
+    names = kept_columns(table, recipe.drop, journal)
     if not isinstance(target, np.ndarray):
         name = _target_name(table, names, target, journal)
         target = _target_values(table, name, journal)
         names = [other for other in names if other != name]
     if not names:
         raise InputError("there is no column besides the target: is --kind eigenvalues meant?")
-    forced = {resolve(list(frame.columns), name) for name in recipe.categorical}
+    forced = {resolve(list(table.frame.columns), name) for name in recipe.categorical}
+    table = _truth_as_numbers(table, [name for name in names if name not in forced], journal)
+    frame = table.frame
     text = [name for name in names if name in forced or frame[name].dtype != float]
     numeric = [name for name in names if name not in text]
+    if copies := [name for name in numeric if np.array_equal(frame[name], target, equal_nan=True)]:
+        journal.warnings.append(f"{copies[0]!r} equals the target: leave it out with --drop")
     if recipe.missing == "drop":
         target = np.where(frame[names].isna().any(axis=1), np.nan, target)
     for name in names:
@@ -148,9 +152,37 @@ def _require_categories(table: FileTable, name: str) -> None:
         )
 
 
+def _truth_as_numbers(table: FileTable, names: list[str], journal: Journal) -> FileTable:
+    """True and false are one column of 1 and 0 in a text file, as they are in a data frame."""
+    truths = {}
+    for name in names:
+        column = table.frame[name]
+        if isinstance(column.dtype, pd.StringDtype):
+            values = column.str.lower().map(_TRUTH).astype(float)
+            if values.count() == column.count():
+                truths[name] = values
+    if not truths:
+        return table
+    journal.notes.append(f"read true as 1 and false as 0 in {list_names(list(truths))}")
+    return replace(table, frame=pd.DataFrame(dict(table.frame.items()) | truths))
+
+
+def _is_saved_index(table: FileTable, name: str) -> bool:
+    """pandas and R give it no name. Its numbers repeat where tables were joined end to end."""
+    nameless = table.has_header and name == "column 1"
+    if not nameless and not _REREAD_INDEX.fullmatch(name):
+        return False
+    column = table.frame[name]
+    numbered = column.dtype == float and _is_whole(column) and "column 2" not in table.frame
+    return numbered or _are_labels(column)
+
+
+def _is_whole(column: pd.Series) -> bool:
+    return bool(np.all(np.modf(column.to_numpy())[0] == 0))
+
+
 def _are_labels(column: pd.Series) -> bool:
-    whole = column.dtype != float or bool(np.all(np.modf(column.to_numpy())[0] == 0))
-    return whole and column.is_unique
+    return (column.dtype != float or _is_whole(column)) and column.is_unique
 
 
 def _looks_like_id(name: str, column: pd.Series) -> bool:

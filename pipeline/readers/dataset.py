@@ -1,5 +1,6 @@
 """Any file of data, told apart by its contents and not by its name."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,11 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.errors import InputError
 from pipeline.readers.arrays import parse_matrix_market, parse_numpy
 from pipeline.readers.files import CUT_OFF_NOTE, decode, read_bytes
 from pipeline.readers.libsvm import is_libsvm, parse_libsvm
 from pipeline.readers.options import TableOptions
 from pipeline.readers.table import FileTable, from_frame, parse_table
+
+_BRACKETED = re.compile(r'\s*(\{\s*"|\[\s*[\[{]|\[[-+.,\deE\s]+\]\s*$)')
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,10 @@ def read_dataset(path: Path, options: TableOptions) -> FileTable | Arrays:
         notes = () if text.endswith("\n") else (CUT_OFF_NOTE,)
         if text[:100].lstrip().lower().startswith("%%matrixmarket"):
             return Arrays({path.stem: parse_matrix_market(path, text)}, notes)
+        if _BRACKETED.match(text):
+            raise InputError(
+                f"{path.name} is JSON or a printed array: save the data as CSV, Parquet or .npy"
+            )
         if options.delimiter is None and is_libsvm(text):
             del data
             features, labels = parse_libsvm(path, text)

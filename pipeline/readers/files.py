@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,9 @@ _REFUSED = {
     (b"PK\x03\x04",): "a zip archive, such as a workbook or a checkpoint",
     (b"\xd0\xcf\x11\xe0",): "an Excel workbook",
     (b"\x89HDF", b"MATLAB "): "an HDF5 or MATLAB file",
+    (b"ARROW1", b"FEA1"): "a Feather file",
+    (b"version https://git-lfs",): "a Git LFS pointer, without the data",
+    (b"<!DOCTYPE", b"<!doctype", b"<html"): "a web page",
 }
 
 
@@ -83,7 +87,8 @@ def _guess_encoding(data: bytes) -> str:
         try:
             data.decode()
         except UnicodeError:
-            return "cp1252"  # Latin-1 as Windows writes it; only names depend on this choice
+            # Only names depend on this choice. Windows writes cp1252, which lacks five bytes.
+            return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", data) else "cp1252"
         return "utf-8"
     match = from_bytes(data[: 2**16], cp_isolation=wide).best()
     return match.encoding.replace("_", "-") if match else "utf-8"

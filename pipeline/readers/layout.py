@@ -29,6 +29,10 @@ class Row(NamedTuple):
         alone = not any(self.cells[1:]) or first == "#" or first.startswith("# ")
         return first.startswith("#") and alone and is_word(first)
 
+    @property
+    def is_units(self) -> bool:
+        return all(re.fullmatch(r"[(\[][^\d].*[)\]]|", cell.strip()) for cell in self.cells)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -86,6 +90,7 @@ def find_layout(text: str, options: TableOptions) -> Layout:
     if header is None and _is_numeric_header(first, [r for r in body if r.line > first.line]):
         header = first
     if header is None:
+        _refuse_too_few_names([row for row in body if row.line < first.line], delimiter, width)
         return Layout(delimiter, width, None, first.line)
     return Layout(delimiter, max(width, len(header.cells)), header, header.line + 1)
 
@@ -115,6 +120,8 @@ def _choose_delimiter(text: str, options: TableOptions) -> str:
             continue
         if delimiter == "," and width == 2 and _may_be_decimals(rows, options):
             return _ONE_COLUMN
+        if delimiter == " " and scores and re.search(r'"[\t;,|]"', text):
+            continue  # the blanks are inside quoted cells
         even = [row for row in rows if len(row.cells) == width]
         if (
             delimiter == " "
@@ -172,8 +179,7 @@ def _named_header(rows: list[Row], numeric: list[int], width: int) -> Row | None
         words = [cell for cell in above if is_word(cell)]
         fits = len(cells) == width if row.is_comment else len(cells) >= width - 1
         filled = sum(map(bool, cells)) >= min(width, 2) - (not cells[0])
-        units = all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in cells)
-        if words and fits and filled and not units:
+        if words and fits and filled and not Row(row.line, cells).is_units:
             plain = any(not re.search(r"\b\d", word) for word in words)  # unlike "about 7"
             rank = (not row.is_comment, len(cells) <= width, len(words), plain, row.line)
             candidates.append((rank, Row(row.line, cells), above))
@@ -184,6 +190,17 @@ def _named_header(rows: list[Row], numeric: list[int], width: int) -> Row | None
     if len(numbers) >= len(above) / 2 and not (len(numbers) > 1 and _rising(numbers)):
         raise _names_or_data(header)  # it may be the first row of data, with a slip in it
     return header
+
+
+def _refuse_too_few_names(above: list[Row], delimiter: str, width: int) -> None:
+    """They would pass for a title, and numbers that their decimal commas split for two columns."""
+    if above and delimiter != " ":
+        line, names = above[-1]
+        if 1 < len(names) < width and all(map(is_word, names)):
+            raise InputError(
+                f"line {line} has {len(names)} names for {width} columns: do numbers with commas "
+                "lack their quotes? If the line is a title, give --header none"
+            )
 
 
 def _uncommented(cells: list[str], width: int) -> list[str]:

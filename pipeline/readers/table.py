@@ -66,7 +66,7 @@ def parse_table(path: Path, data: bytes, options: TableOptions) -> FileTable:
         with parsing(path, "Parquet"):
             file = pq.ParquetFile(io.BytesIO(data))
             require_size(path, 8 * file.metadata.num_rows * file.metadata.num_columns)
-            return from_frame(file.read().to_pandas())
+            return from_frame(_with_index(file.read().to_pandas()))
     text, encoding = decode(path, data, options.encoding)
     notes = [] if encoding == "utf-8" else [f"read the text as {encoding}"]
     try:
@@ -118,6 +118,17 @@ def list_names(names: Sequence[str], limit: int = 30) -> str:
     return ", ".join(map(repr, names[:limit])) + rest
 
 
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """A stored index may hold steps or data, so it becomes a column, as it would in a CSV file."""
+    names = ["" if name is None else name for name in frame.index.names]
+    if frame.index.nlevels > 1 or names[0] in frame.columns:
+        levels = [name for name in names if name != "" and name not in frame.columns]
+        return frame.reset_index(levels)
+    if names == [""] and frame.index.equals(pd.RangeIndex(len(frame))):
+        return frame
+    return frame.reset_index(names=names)
+
+
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
@@ -162,13 +173,15 @@ def _data_rows(text: str, layout: Layout, notes: list[str]) -> Iterator[Row]:
     for row in split_rows(text, layout.delimiter, layout.first_line, strict=True):
         first = row.cells[0].strip()
         repeated = names and first == names[0] and [c.strip() for c in row.cells] == names
-        if row.is_comment or repeated:
+        units = names and row.line == layout.first_line and row.is_units
+        if row.is_comment or repeated or units:
             skipped.append(row.line)
             continue
         remark = width > 1 and not any(row.cells[1:]) and cells.is_word(first)
         if remark and row.line == unended == previous.line + 1:  # it may be a row, cut off
             remark = not cells.is_word(previous.cells[0].strip())
-        if remark or (_SUMMARY.fullmatch(first) and first not in labels):
+        total = _SUMMARY.fullmatch(first) and first not in labels
+        if remark or (total and all(first != other.cells[0].strip() for other in footer)):
             footer.append(row)
             continue
         for earlier in footer:
@@ -178,7 +191,7 @@ def _data_rows(text: str, layout: Layout, notes: list[str]) -> Iterator[Row]:
         yield (previous := _fitted(row, width))
     if skipped := skipped + [row.line for row in footer]:
         listed = ", ".join(map(str, skipped[:8])) + (" …" if len(skipped) > 8 else "")
-        notes.append(f"skipped line {listed}: titles, comments, totals or repeated names")
+        notes.append(f"skipped line {listed}: titles, comments, units, totals or repeated names")
 
 
 def _fitted(row: Row, width: int) -> Row:

@@ -148,3 +148,15 @@ def test_step_zero_gaps_and_repeats_are_noted_and_change_nothing():
 def test_what_cannot_be_fitted_is_refused(steps, losses, options, message):
     with pytest.raises(InputError, match=message):
         fit_curve(steps, losses, **options)
+
+
+def test_masked_losses_are_left_out():
+    steps = np.arange(1, 101)
+    losses = np.ma.masked_greater(np.where(steps % 10, steps**-0.5, 99), 50)
+    fit = fit_curve(steps, losses)
+    assert (fit.points, fit.exponent) == (90, pytest.approx(0.5))
+
+
+def test_a_tiny_loss_is_not_called_zero():
+    fit = fit_curve(STEPS, [*CLEAN[:-1], 1e-120])
+    assert "1 of 1,000 losses that are below 1e-100" in fit.notes[0]

@@ -68,8 +68,23 @@ def test_a_metric_is_read_from_an_mlflow_run(tmp_path, monkeypatch, capsys):
     fit = json.loads(capsys.readouterr().out)
     assert (fit["column"], fit["exponent"]) == ("train/loss", pytest.approx(0.5))
 
+    client.log_batch(run_id, [Metric("stepless", 1 / n, n, 0) for n in (1, 2)])
+    with pytest.raises(InputError, match=r"there are:\n  stepless\n  train/loss$"):
+        main([run_id, "--column", "other"])
+
     client.log_metric(run_id, "train/loss", 7.0, timestamp=5000, step=1)
     with pytest.raises(InputError, match="restart"):
         main([run_id])
     with pytest.raises(InputError, match="neither a file nor a run"):
         main(["0" * 32])
+
+
+def test_only_the_report_of_an_earlier_fit_is_replaced(tmp_path):
+    page = tmp_path / "report.html"
+    page.write_text("a sweep's")
+    with pytest.raises(InputError, match="not from a fit"):
+        main(["curve.csv", "--output-dir", "."])
+    assert page.read_text() == "a sweep's"
+    (tmp_path / "fit.json").write_text("{}")
+    assert main(["curve.csv", "--output-dir", "."]) == 0
+    assert json.loads((tmp_path / "fit.json").read_text())["column"] == NAME

@@ -86,3 +86,10 @@ def test_a_fault_in_tracking_loses_nothing(frame, tmp_path, capsys, monkeypatch)
 def test_a_folder_of_other_files_is_not_sent_to_mlflow(frame):
     with pytest.raises(InputError, match="new folder"):
         main([FILE, "--output-dir", "."])
+
+
+def test_the_report_of_something_else_is_not_replaced(frame, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "report.html").write_text("mine")
+    with pytest.raises(InputError, match="new folder"):
+        main([FILE, "--output-dir", "site"])

@@ -155,3 +155,39 @@ def changed(value):
 def test_refusals_name_the_cause(problem, options, cause):
     with pytest.raises(InputError, match=cause):
         forecast(*problem, **options)
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, pd.DataFrame.to_parquet])
+def test_a_saved_index_is_left_out_though_it_repeats_or_was_saved_twice(tmp_path, save):
+    joined = FRAME.set_axis([*range(25), *range(15)])
+    for frame in (joined, joined.reset_index(names="Unnamed: 0")):
+        save(frame, tmp_path / "data")
+        assert outcome(tmp_path / "data") == outcome(INPUTS, TARGET)
+
+
+def test_true_and_false_in_a_file_are_one_column_of_numbers(tmp_path):
+    FRAME.assign(c=FRAME["c"] > 0).to_csv(tmp_path / "data.csv", index=False)
+    inputs = np.column_stack([INPUTS[:, :2], INPUTS[:, 2] > 0])
+    assert outcome(tmp_path / "data.csv", scale="none") == outcome(inputs, TARGET, scale="none")
+
+
+def test_a_target_that_is_left_among_the_columns_gets_a_warning():
+    assert "'Price' equals the target" in forecast(FRAME, FRAME["Price"]).warnings[0]
+
+
+@pytest.mark.parametrize("text", [FRAME.to_json(orient="records"), "[1.5, 2]\n", str(INPUTS)])
+def test_json_and_printed_arrays_are_refused_as_such(tmp_path, text):
+    (tmp_path / "data").write_text(text)
+    with pytest.raises(InputError, match="JSON or a printed array"):
+        forecast(tmp_path / "data")
+
+
+def test_a_bare_function_or_an_attached_tensor_is_refused_with_the_remedy():
+    class Attached:
+        def __array__(self, dtype=None, copy=None):
+            raise RuntimeError("use detach()")
+
+    with pytest.raises(InputError, match="LinearOperator"):
+        forecast(lambda vector: vector, kind="hessian")
+    with pytest.raises(InputError, match="detach"):
+        forecast(np.eye(2), kind="hessian", gradient=Attached())

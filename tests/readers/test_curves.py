@@ -1,10 +1,12 @@
 """One curve, written as each tool writes it, reads back the same."""
 
 import gzip
+import io
 import json
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pipeline.errors import InputError
@@ -103,7 +105,7 @@ def test_a_numpy_array_is_read_but_never_unpickled(read, tmp_path):
     np.save(tmp_path / "numbers.npy", POINTS)
     assert points(read((tmp_path / "numbers.npy").read_bytes())) == POINTS
     np.save(tmp_path / "objects.npy", np.array(POINTS, dtype=object))
-    with pytest.raises(InputError, match="allow_pickle"):
+    with pytest.raises(InputError, match="never loaded"):
         read((tmp_path / "objects.npy").read_bytes())
 
 
@@ -181,3 +183,46 @@ def test_two_columns_that_could_be_the_steps_need_the_option(read):
 def test_a_faulty_file_is_refused_with_its_cause(read, content, column, message):
     with pytest.raises(InputError, match=message):
         read(content, column)
+
+
+STEPS, LOSSES = map(list, zip(*POINTS, strict=True))
+BY_STEP = pd.DataFrame({"loss": LOSSES}, STEPS)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        BY_STEP.to_csv,
+        BY_STEP.to_parquet,
+        BY_STEP.rename_axis("step").to_parquet,
+        lambda file: np.save(file, [STEPS, LOSSES]),
+        lambda file: np.savez(file, loss=LOSSES, step=STEPS),
+    ],
+)
+def test_steps_are_found_in_an_index_a_row_or_an_archive(read, save):
+    save(file := io.BytesIO())
+    assert points(read(file.getvalue())) == POINTS
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "cause"),
+    [
+        ("step,loss,lr", "{k},tensor({y}),0.{i}", "line 2: 'tensor.*' in column 'loss'"),
+        ("step,loss,lr", "{k},nan,0.{i}", "'loss' has no values"),
+        ("step,nll,loss_scale", "{k},{y},{i}", "several curves"),
+    ],
+)
+def test_no_other_values_stand_in_for_the_loss(read, header, row, cause):
+    with pytest.raises(InputError, match=cause):
+        read(lines(header, row))
+
+
+def test_splits_are_kept_apart_though_their_steps_differ(read):
+    assert points(read(lines("step,split,loss", "{k},train,{y}\n{k}.5,val,9"))) == POINTS
+
+
+def test_steps_within_epochs_are_no_restarts(read):
+    content = "epoch,step,loss\n1,1,9.5\n1,2,8.5\n2,1,7.5\n2,2,6.5\n"
+    with pytest.raises(InputError, match="--step-column 'epoch'"):
+        read(content, segment="join")
+    assert points(read(content, step_column="epoch")) == [(1, 9.5), (1, 8.5), (2, 7.5), (2, 6.5)]

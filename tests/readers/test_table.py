@@ -189,3 +189,48 @@ def test_finding_a_column():
         find_column(names, "ph")
     with pytest.raises(InputError, match="did you mean 'quality'"):
         find_column(names, "qualty")
+
+
+def test_a_row_of_units_is_skipped(read):
+    table = read(f"{HEADER}\n[m²],,(EUR)\n{BODY}")
+    assert list(table.frame) == HEADER.split(",")
+    assert table.frame.to_numpy().tolist() == VALUES
+
+
+def test_names_in_another_code_page_do_not_bar_the_numbers(read):
+    assert read(CLEAN.replace("size", "für").encode("cp850")).frame.to_numpy().tolist() == VALUES
+
+
+@pytest.mark.parametrize("labels", [["max", "max", "mean", "mean"], ["sum", "mean", "sum", "mean"]])
+def test_a_repeated_label_is_a_category_and_no_total(read, labels):
+    rows = "".join(f"{label},{row}\n" for label, row in zip(labels, BODY.split(), strict=True))
+    assert read(f"pooling,{HEADER}\n{rows}").frame["pooling"].tolist() == labels
+
+
+def test_a_title_with_a_comma_is_settled_by_the_option(read):
+    content = "Houses, Oslo\n" + BODY.replace("\n", ",7\n")
+    with pytest.raises(InputError, match="--header none"):
+        read(content)
+    assert read(content, header=0).frame.to_numpy().tolist() == [[*row, 7] for row in VALUES]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('"Step","a run - train/loss","a run - train/loss__MIN"\n', "no rows"),
+        (CLEAN.replace(".", ","), "3 names for 5 columns"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:4d\nsize 12\n", "LFS pointer"),
+        ("<!DOCTYPE html>\n<html>\n", "web page"),
+        (b"ARROW1\0\0", "Feather"),
+    ],
+)
+def test_a_file_without_its_table_is_refused_by_its_cause(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize("index", ["size", ["size", "âge"]])
+def test_the_index_of_a_parquet_file_is_not_lost(read, index):
+    frame = pd.DataFrame(VALUES, columns=HEADER.split(","))
+    assert read(frame.set_index(index).to_parquet()).frame.to_numpy().tolist() == VALUES
+    assert read(frame.set_index(index, drop=False).to_parquet()).frame.to_numpy().tolist() == VALUES

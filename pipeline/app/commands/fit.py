@@ -22,6 +22,8 @@ _RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_args(argv)
+    if arguments.output_dir:
+        _require_free(arguments.output_dir)
 
     from pipeline.readers.curves.restarts import one_run
 
@@ -84,6 +86,17 @@ def _segment(text: str) -> "Segment":
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError("give a number, counted from 1, or join")
     return int(text)
+
+
+def _require_free(folder: Path) -> None:
+    """Only an earlier fit's files are replaced, and `fit.json` marks them."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--output-dir {folder} is a file, and must be a folder")
+    taken = [name for name in ("report.html", "fit.png", "fit.pdf") if (folder / name).exists()]
+    if taken and not (folder / "fit.json").exists():
+        raise InputError(
+            f"--output-dir {folder} holds a {taken[0]} that is not from a fit: choose another"
+        )
 
 
 def _read(arguments: argparse.Namespace) -> "Log":

@@ -109,7 +109,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def _require_free(folder: Path) -> None:
     """Every file in the folder goes to MLflow, so it must hold none of the user's."""
-    if folder.exists() and (not folder.is_dir() or {p.name for p in folder.iterdir()} - _WRITTEN):
+    held = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if folder.is_file() or held - _WRITTEN or (held and "forecast.json" not in held):
         raise InputError(f"--output-dir {folder} must be a new folder, or an earlier forecast's")
 
 

@@ -15,7 +15,7 @@ def run_log(run_id: str) -> Log:
     client = open_client()
     with tracking_errors():
         try:
-            names = sorted(client.get_run(run_id).data.metrics)
+            latest = {m.key: m.step for m in client.get_run(run_id).data.to_proto().metrics}
         except MlflowException as error:
             if error.error_code != "RESOURCE_DOES_NOT_EXIST":
                 raise
@@ -23,9 +23,12 @@ def run_log(run_id: str) -> Log:
                 f"{run_id} is neither a file nor a run in MLflow's store: "
                 "set MLFLOW_TRACKING_URI if the run is in another one"
             ) from None
-    if not names:
+    if not latest:
         raise InputError(f"run {run_id} has no metrics")
-    return Log({name: partial(_history, client, run_id, name) for name in names})
+    metrics = {name: partial(_history, client, run_id, name) for name in sorted(latest)}
+    # A single value is no curve, but a metric that was logged without steps stays at step 0.
+    curves = {name: read for name, read in metrics.items() if latest[name] or len(read().steps) > 1}
+    return Log(curves or metrics, metrics)
 
 
 def _history(client: MlflowClient, run_id: str, name: str) -> Logged:

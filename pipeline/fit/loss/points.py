@@ -41,7 +41,9 @@ def usable_points(
             "if the run diverged, stop the window before that step"
         )
     unknown, not_positive = np.isnan(losses), losses < 1 / _LARGEST
-    for left_out, kind in ((unknown, "NaN"), (not_positive, "zero or negative")):
+    tiny = (losses[not_positive] > 0).any()
+    too_low = f"below {1 / _LARGEST:g}" if tiny else "zero or negative"
+    for left_out, kind in ((unknown, "NaN"), (not_positive, too_low)):
         if left_out.any():
             notes.append(
                 f"left out {left_out.sum():,} of {len(losses):,} losses that are {kind}, "
@@ -76,7 +78,9 @@ def _as_floats(values: ArrayLike, name: str) -> Floats:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
         array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
+        if isinstance(values, np.ma.MaskedArray):
+            array = np.where(values.mask, np.nan, array)
+    except (TypeError, ValueError, RuntimeError) as error:  # the last from an attached tensor
         raise InputError(f"the {name} must be real numbers: {error}") from None
     if array.ndim != 1:
         raise InputError(f"the {name} must be one-dimensional, not of shape {array.shape}")

@@ -10,12 +10,13 @@ from pipeline.numerics import Floats
 from pipeline.readers.curves.log import plain
 from pipeline.readers.table import FileTable, find_column, list_names
 
+_EPOCH_NAME = re.compile(r"(train(ing)? )?epochs?")
 # From the finest count to the coarsest.
 _STEP_NAMES = (
     re.compile(r"(train(er)? )?global ?steps?"),
     re.compile(r"(train(ing)? )?steps?"),
     re.compile(r"iterations?|iters?|iter num|k"),
-    re.compile(r"(train(ing)? )?epochs?"),
+    _EPOCH_NAME,
 )
 _CLOCK_NAME = re.compile(r"wall ?time|time ?stamp|time|date( ?time)?")
 _METRIC_NAME = re.compile(r".*(loss|acc|score|auc|f1|precision|recall|rate|\blr\b).*")
@@ -43,6 +44,7 @@ def find_steps(table: FileTable, wanted: str | None) -> str | None:
     for pattern in _STEP_NAMES:
         for name in names:
             if pattern.fullmatch(plain(name)) and table.frame[name].notna().any():
+                _refuse_steps_within_epochs(table, name)
                 return str(name)
     numeric = [
         name
@@ -59,7 +61,7 @@ def find_steps(table: FileTable, wanted: str | None) -> str | None:
             f"it is not clear which of {list_names(counting or names)} holds the steps: "
             "name it with --step-column"
         )
-    return None
+    return names[0] if _is_index_of_steps(table, names[0]) else None
 
 
 def logging_times(table: FileTable) -> Floats | None:
@@ -94,6 +96,28 @@ def with_known_names(table: FileTable) -> FileTable:
         return table
     note = f"read the file as {source}: {', '.join(names)}"
     return FileTable(frame.iloc[:, :3].set_axis(names, axis=1), (*table.notes, note))
+
+
+def _is_index_of_steps(table: FileTable, name: str) -> bool:
+    """A saved index that does more than count the rows, as in a series of losses by step."""
+    if not is_row_number(table, name):
+        return False
+    index = table.frame[name].to_numpy()
+    return bool(index[0] > 1 or np.any(np.diff(index) != 1))
+
+
+def _refuse_steps_within_epochs(table: FileTable, name: str) -> None:
+    """They would pass for restarts, and joining those would keep the last epoch alone."""
+    numeric = table.frame.select_dtypes("number")
+    epochs = [other for other in numeric.columns if _EPOCH_NAME.fullmatch(plain(other))]
+    if name not in numeric or not epochs or name == epochs[0]:
+        return
+    steps, passes = np.diff(numeric[[name, epochs[0]]].dropna().to_numpy(), axis=0).T
+    if (steps < 0).any() and np.array_equal(steps < 0, passes > 0):
+        raise InputError(
+            f"the steps in {name!r} start again with each epoch: give --step-column "
+            f"{epochs[0]!r} to fit each epoch's mean, or add a column that counts on"
+        )
 
 
 def _counts(table: FileTable, name: str, first: bool) -> bool:

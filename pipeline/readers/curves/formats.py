@@ -1,15 +1,14 @@
 """From a file to a table, for the formats that only training logs come in."""
 
-import io
 import json
 import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pipeline.errors import InputError
+from pipeline.readers.arrays import parse_numpy
 from pipeline.readers.files import decode, parsing, read_bytes
 from pipeline.readers.options import TableOptions
 from pipeline.readers.table import FileTable, from_frame, parse_table
@@ -26,15 +25,24 @@ def read_log_table(path: Path, options: TableOptions) -> FileTable:
         raise InputError(
             f"{path.name} is a TensorBoard event file: export the scalar as CSV or JSON"
         )
-    if data.startswith(b"\x93NUMPY"):
-        with parsing(path, "NumPy"):
-            return _headless(pd.DataFrame(np.load(io.BytesIO(data), allow_pickle=False)))
+    if data.startswith((b"\x93NUMPY", b"PK\x03\x04")):
+        return _from_arrays(path, parse_numpy(path, data))
     if not data.startswith(b"PAR1"):
         text = decode(path, data, options.encoding)[0]
         if _JSON_START.match(text) or path.suffix.lower() in (".json", ".jsonl"):
             with parsing(path, "JSON"):
                 return _from_json(_parse_json(text))
     return parse_table(path, data, options)
+
+
+def _from_arrays(path: Path, named: dict[str, Any]) -> FileTable:
+    first = next(iter(named.values()))
+    if len(named) > 1 and {array.shape for array in named.values()} != {(first.size,)}:
+        raise InputError(f"the arrays in {path.name} must be lists of one length")
+    with parsing(path, "NumPy"):
+        if len(named) > 1 or first.dtype.names:
+            return from_frame(pd.DataFrame(named if len(named) > 1 else first))
+        return _headless(pd.DataFrame(first))
 
 
 def _parse_json(text: str) -> Any:
@@ -73,5 +81,7 @@ def _from_json(content: Any) -> FileTable:
 
 
 def _headless(frame: pd.DataFrame) -> FileTable:
+    if len(frame) <= 2 and frame.shape[1] > 3:  # saved as [steps, losses]
+        frame = frame.T
     names = [f"column {place}" for place in range(1, frame.shape[1] + 1)]
     return FileTable(from_frame(frame.set_axis(names, axis=1)).frame, has_header=False)

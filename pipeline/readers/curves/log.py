@@ -9,7 +9,8 @@ from pipeline.numerics import Floats
 from pipeline.readers.table import find_column
 
 # From the surest sign of the training loss to the weakest.
-_LOSS_NAMES = (re.compile(r"(train(ing)? )?loss( train(ing)?)?"), re.compile(r".*loss.*"))
+TRAINING_LOSS = re.compile(r"(train(ing)? )?loss( train(ing)?)?")
+_LOSS_NAMES = (TRAINING_LOSS, re.compile(r".*loss(?! ?(scal|weight|coef)).*"))
 _LISTED = 40
 
 

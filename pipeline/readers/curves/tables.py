@@ -13,11 +13,11 @@ from pipeline.errors import InputError
 from pipeline.numerics import Floats
 from pipeline.readers.cells import words_among_numbers
 from pipeline.readers.curves import axes
-from pipeline.readers.curves.log import Log, Logged, plain
+from pipeline.readers.curves.log import TRAINING_LOSS, Log, Logged, plain
 from pipeline.readers.table import FileTable
 
 _METRIC_LABEL = re.compile(r"key|metric( name| key)?|tag|variable")
-_RUN_LABEL = re.compile(r"run( id| name| uuid)?|seed|fold|version|trial")
+_RUN_LABEL = re.compile(r"run( id| name| uuid)?|seed|fold|version|trial|split|subset")
 _SIDE_COLUMN = re.compile(r".*__(MIN|MAX)", re.IGNORECASE)  # Weights & Biases adds these to each
 
 
@@ -37,7 +37,9 @@ def curves_in(table: FileTable, step_column: str | None) -> Log:
             alone = label and listed == [column] and plain(column) in ("value", "val")
             name = label if alone else " - ".join(filter(None, (label, column)))
             read = partial(source.read, name, column, rows)
-            if column in listed and table.frame[column].iloc[rows].notna().any():
+            filled = table.frame[column].notna()
+            lost = TRAINING_LOSS.fullmatch(plain(column)) and not filled.any()  # refused if read
+            if column in listed and (lost or filled.iloc[rows].any()):
                 curves[name] = read
             unlisted[column if len(groups) == 1 else name] = read
     return Log(curves, unlisted)
@@ -59,7 +61,7 @@ class _Source:
             notes.append(f"left out {stepless.sum():,} values without a step, the first on {place}")
         kept = ~(empty | stepless)
         if not kept.any():
-            raise InputError(f"column {name!r} has no values with a step")
+            raise InputError(f"column {name!r} has no values with a step: see --column")
         if empty.any():
             notes.append(f"{empty.sum():,} of {len(rows):,} rows are empty or NaN for this curve")
         if (last := steps[kept].max()) < np.nanmax(steps):
@@ -93,7 +95,10 @@ class _Source:
 def _holds_numbers(table: FileTable, name: str) -> bool:
     """A stray word does not disqualify a column: another curve would be fitted in its place."""
     column = table.frame[name]
-    return pd.api.types.is_numeric_dtype(column) or len(words_among_numbers(column)) > 0
+    if pd.api.types.is_numeric_dtype(column) or len(words_among_numbers(column)):
+        return True
+    # Nor does a wrapping, as in tensor(0.5).
+    return "loss" in plain(name) and bool(column.astype(str).str.contains(r"\d\.\d").any())
 
 
 def _is_incidental(table: FileTable, name: str) -> bool:
