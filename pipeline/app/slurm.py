@@ -1,6 +1,6 @@
 """What a sweep asks of Slurm itself, beside submitit. Its jobs share one unique name."""
 
-import logging
+import os
 import shutil
 import subprocess
 import threading
@@ -31,7 +31,7 @@ def watching_queue(launch: Callable[[], T], job_name: str) -> T:
 
     submitit learns of a killed job from Slurm's accounting, and without that it waits for ever.
     """
-    logging.getLogger("submitit").setLevel(logging.ERROR)
+    os.environ.setdefault("SUBMITIT_LOG_LEVEL", "ERROR")  # it would warn of that at every poll
     outcome: Future[T] = Future()
 
     def run() -> None:
