@@ -148,6 +148,8 @@ def _summarize(run: Run, elapsed_time: float, record: _Record) -> None:
             record.curves[f"optimize/{name}"] = Curve(trajectory.steps, log_values)
     record.add("optimize", step=run.step, initial_log10_gap=trajectory.log_gap[0] / LOG_10)
     record.add("optimize", **trajectory.facts)
+    for warning in trajectory.warnings:
+        record.warn(warning)
     if len(trajectory.steps) > 1:
         record.add("optimize", final_log10_gap=trajectory.log_gap[-1] / LOG_10)
     record.notes["ended_by"] = cause = (

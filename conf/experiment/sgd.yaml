@@ -7,9 +7,6 @@ defaults:
 analysis: sgd
 step_size: 1.0
 horizon: 50000
-optimizer:
-  schedule: inverse_sqrt
-  output: average
 
 hydra:
   sweeper:
@@ -17,3 +14,5 @@ hydra:
       problem: logistic,hinge,absolute_deviations
       problem.n: 500,5000
       optimizer.samples: finite_sum,fresh
+      optimizer.schedule: inverse_sqrt
+      optimizer.output: average

@@ -15,6 +15,8 @@ from pipeline.numerics import LOG_2, LOG_10, Floats
 from pipeline.records import Curve, PointResult
 
 _EXPONENTIAL_FROM = 4.0  # the ridge has cut the gap by e^4 or more
+_DEEP = 15.0  # likewise, for a rate that is good to four digits
+_SAME_CURVE = 0.15  # the most that two ridges' log ratios may differ at one λk
 _RATE_SPAN = 1.5  # the least range of λk over which a rate can be told from a power
 
 
@@ -72,9 +74,11 @@ def _crossover(ratios: list[Ratio]) -> float | None:
     halved = [ratio.log_ratio[-1] <= -LOG_2 for ratio in ratios]
     if not any(halved) or halved[0]:
         return None
-    ratio = ratios[halved.index(True)]
+    weaker, ratio = ratios[halved.index(True) - 1], ratios[halved.index(True)]
     above = np.flatnonzero(ratio.log_ratio > -LOG_2)
-    if not above.size:
+    # An earlier step stands in for a weaker ridge only if the curves depend on λk alone.
+    passing = np.interp(weaker.lambda_k[-1], ratio.lambda_k, ratio.log_ratio)
+    if not above.size or abs(passing - weaker.log_ratio[-1]) > _SAME_CURVE:
         return None
     around = slice(max(above[-1] - 2, 0), above[-1] + 4)
     excess = PchipInterpolator(np.log(ratio.lambda_k[around]), ratio.log_ratio[around] + LOG_2)
@@ -85,12 +89,13 @@ def _rate(ratios: Mapping[float, Ratio]) -> float | None:
     """The law's form is log ratio = −rate·x − log x + a series in 1/x; only the form is used."""
     if not ratios:
         return None
-    ratio = ratios[max(ratios)]
+    # A ridge stronger than it need be shortens the step, and brings in the law's own error.
+    deep = [key for key, ratio in ratios.items() if ratio.log_ratio[-1] < -_DEEP]
+    ratio = ratios[min(deep, default=max(ratios))]
     late = (ratio.log_ratio < -_EXPONENTIAL_FROM) & (ratio.steps >= ratio.steps[-1] / 5)
     x = ratio.lambda_k[late] / ratio.lambda_k[-1]
     if len(x) < 5 or x[-1] < _RATE_SPAN * x[0]:
         return None
     basis = np.column_stack([-x, np.ones_like(x), 1 / x, 1 / x**2])
-    return float(
-        np.linalg.lstsq(basis, ratio.log_ratio[late] + np.log(x))[0][0] / ratio.lambda_k[-1]
-    )
+    decay = np.linalg.lstsq(basis, ratio.log_ratio[late] + np.log(x))[0][0]
+    return float(decay / ratio.lambda_k[-1]) if decay > 1 else None  # else it is no exponential

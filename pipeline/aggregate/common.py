@@ -87,7 +87,9 @@ def keyed_table(
     keys = set(keys)
     axes = varying([{key: value for key, value in row.items() if key in keys} for row in rows])
     shown = {key: symbol(key) for key in axes} | dict(columns)
-    used = {key: head for key, head in shown.items() if any(r.get(key) is not None for r in rows)}
+    filled = {key for row in rows for key, value in row.items() if value is not None}
+    filled |= {key.removesuffix("_predicted") for key in filled}  # a law needs its measurement
+    used = {key: head for key, head in shown.items() if key in filled}
     return Table(title, used, rows, caption)
 
 

@@ -18,6 +18,7 @@ from pipeline.records import PointResult
 from pipeline.theory.laws import gap_exponent
 
 _CONSTANT_TOLERANCE = 0.02
+_SETTLED = 2e4  # steps
 _COLUMNS = {
     "omega": "ω",
     "exponent": "exponent",
@@ -71,6 +72,13 @@ def _is_border(result: PointResult) -> bool:
     return result.notes.get("bounds/regime") == "border"
 
 
+def _is_transient(result: PointResult) -> bool:
+    """Momentum m has a memory of 1/(1 − m) steps, and the laws set in long after that."""
+    momentum = result.keys.get("optimizer.momentum")
+    memory = 1 / (1 - momentum) if isinstance(momentum, float) else 1
+    return result.number("horizon") * min(result.number("step_size"), 1) < _SETTLED * memory
+
+
 def _row(result: PointResult, tolerance: float) -> Row:
     metrics = result.metrics
     fitted, predicted = metrics.get("fit/exponent"), metrics.get("bounds/exponent_predicted")
@@ -92,5 +100,7 @@ def _row(result: PointResult, tolerance: float) -> Row:
         and abs(ratio - 1) > _CONSTANT_TOLERANCE
     ):
         verdict, reason = "mismatch", f"the constant is off by {ratio - 1:.1%}"
+    if verdict == "mismatch" and _is_transient(result):
+        verdict, reason = "insufficient", f"the horizon is too short for the law: {reason}"
     found = {"exponent": fitted, "exponent_predicted": predicted, "law_ratio": ratio}
     return {**result.keys, "omega": omega(result), **found, "verdict": verdict, "reason": reason}

@@ -66,8 +66,8 @@ def bounds_table(results: Results) -> Table:
         "bound": "bound",
         "holds": "holds at",
         "broken": "broken at",
-        "least_log10_slack": "least slack",
-        "median_log10_slack": "median slack",
+        "least_log10_slack": "least log₁₀ slack",
+        "median_log10_slack": "median",
         "verdict": "verdict",
         "reason": "does not apply at",
     }

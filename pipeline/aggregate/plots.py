@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.aggregate.common import Results
 from pipeline.charts import Panel, Series
-from pipeline.numerics import exp
+from pipeline.numerics import exp, log
 from pipeline.records import PointResult
 
 ITERATION, GAP = "iteration k", "gap F(θₖ) − F*"
@@ -32,6 +32,8 @@ def series(result: PointResult, name: str = "optimize/gap", **style: Any) -> lis
         return []
     steps, log_values = result.curves[name]
     shown = steps > 0
+    if name == "optimize/gap":  # what lies at the accuracy of F* is no measurement
+        shown &= log_values > log(2 * result.metrics.get("spectrum/accuracy", 0))
     values = exp(log_values[shown])
     if name == "optimize/gap" and "optimize/standard_error" in result.curves:
         margin = 2 * exp(result.curves["optimize/standard_error"].log_values[shown])

@@ -11,7 +11,7 @@ from pipeline.aggregate.transition_verdict import Group
 from pipeline.charts import Chart, Field, Panel, Series
 from pipeline.fit.curve import local_exponents
 from pipeline.numerics import exp
-from pipeline.records import PointResult
+from pipeline.records import Curve, PointResult
 from pipeline.theory.special import crossover, local_exponent, log_transition
 
 _SHADE = "λk at the horizon"
@@ -84,7 +84,7 @@ def _collapse(groups: Sequence[Group], label: Callable[[PointResult], str]) -> C
 
 def _collapsed(group: Group, name: str, colour: int) -> list[Series]:
     omega, lines, reach = group.transition.exponent, [], []
-    name += f" (ω = {omega:.2f})" if omega else ""
+    name += f" (ω = {omega:.2f})" if omega and group.follows_law else ""
     for ratio in some(list(group.transition.ratios.values()), 12):
         _, z, log_ratio = group.master_curve_coordinates(ratio)
         lines.append(Series(z[::-4], exp(log_ratio[::-4]), name, "dots", colour))
@@ -101,7 +101,8 @@ def _local_exponents(groups: Sequence[Group], label: Callable[[PointResult], str
         lines, omega = [], group.transition.exponent
         for point in some(group.points, 6):
             curve = point.curves.get("optimize/trend") or point.curves["optimize/gap"]
-            steps, slopes = local_exponents(curve)
+            stride = 1 if group.follows_law else 12  # long chords step over an oscillation
+            steps, slopes = local_exponents(Curve(*(column[::stride] for column in curve)))
             lines.append(Series(steps, slopes, **_ridge_style(point)))
             if omega and _has_master_curve(group):
                 z = 2 * point.metrics["optimize/step"] * point.metrics["spectrum/ridge"] * steps

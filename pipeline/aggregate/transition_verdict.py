@@ -1,5 +1,6 @@
 """Sets a measured transition beside the one that its points' labels predict."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ _MODEL_TOLERANCE = {"exponent": 0.01, "crossover": 0.02, "rate": 0.02, "collapse
 # absolute tolerance, and its crossover and rate only through the collapse.
 _SAMPLE_TOLERANCE = {"exponent": 0.04, "collapse": 0.35}
 _SHORTEST_RUN = 1000  # steps of classical size, before which the law's 1/k terms show
+_FEWEST_MODES = 15  # with fewer, the curve shows each one's own decay
 
 
 @dataclass(frozen=True)
@@ -96,32 +98,50 @@ def _collapse_errors(found: Transition, result: PointResult) -> tuple[float, flo
 
 def _judge(row: Row, points: Results, collapse_excess: float | None) -> tuple[str, str]:
     least = points[0]
-    if row["rate_predicted"] is None:
-        return (
-            "insufficient",
-            "no prediction: the transition's law is known for gd on a spectrum only",
-        )
-    reached = 2 * least.metrics["optimize/step"] * least.number("horizon")
-    # The model's last mode begins to bend its curve long before the knee.
-    if reached * least.metrics.get("spectrum/edge", 0) > (1e-3 if _is_model(least) else 1):
-        return (
-            "insufficient",
-            "finite size ends the power law near the horizon, and hides the ridge",
-        )
+    if obstacle := _obstacle(row, least):
+        return "insufficient", obstacle
     if misses := _misses(row, collapse_excess, _is_model(least)):
-        if least.number("horizon") * min(least.number("step_size"), 1) < _SHORTEST_RUN:
-            return "insufficient", f"the horizon is too short for an asymptotic law: {misses}"
+        if early := _too_early(least):
+            return "insufficient", f"{early} for an asymptotic law: {misses}"
         return "mismatch", misses
     lacking = {
         "exponent": why_not(least, "fit/outcome"),
         "crossover": "the grid needs a λk above 0 on each side of the crossover",
-        "rate": "the grid needs a λk well into the exponential regime, such as 10",
+        "rate": "the grid needs a λk of 10/step_size or so, and enough checkpoints, for the rate",
     }
     if reasons := [reason for name, reason in lacking.items() if row[name] is None]:
         return "insufficient", "; ".join(reasons)
-    if row["exponent_predicted"] is None:
-        return "recovered", "the curves collapse onto c(z) at their measured exponent"
-    return "recovered", "all agree with the law"
+    if _is_model(least):
+        return "recovered", "all agree with the law, within its own error of z²/(4k)"
+    judged = (
+        "the collapse" if row["exponent_predicted"] is None else "the exponent and the collapse"
+    )
+    return "recovered", f"judged on {judged}; a sample's crossover and rate can stray further"
+
+
+def _obstacle(row: Row, least: PointResult) -> str | None:
+    """Why the law of the transition cannot be held against these points, if it cannot."""
+    if row["rate_predicted"] is None:
+        reason = "no prediction for the transition, whose law is constant-step gd's on a spectrum"
+        if least.notes.get("bounds/regime") == "border":
+            return f"{reason}; the exponent without a ridge is at a border between two regimes"
+        return reason
+    if least.number("step_size") == 2:
+        return "at step_size=2 the top mode never shrinks"
+    reached = 2 * least.metrics["optimize/step"] * least.number("horizon")
+    # The model's last mode begins to bend its curve long before the knee.
+    if reached * least.metrics.get("spectrum/edge", 0) > (1e-3 if _is_model(least) else 1):
+        return "finite size ends the power law near the horizon, and hides the ridge"
+    return None
+
+
+def _too_early(least: PointResult) -> str | None:
+    length = least.number("horizon") * min(least.number("step_size"), 1)
+    if length < _SHORTEST_RUN:
+        return "the horizon is too short"
+    if math.log(length) < least.metrics.get("spectrum/alpha", 0) * math.log(_FEWEST_MODES):
+        return "too few modes move within the horizon"
+    return None
 
 
 def _misses(row: Row, collapse_excess: float | None, is_model: bool) -> str:

@@ -20,7 +20,7 @@ from pipeline.report.spreadsheet import write_csv
 from pipeline.report.terminal import note, print_table
 
 OUTPUTS = ("points.csv", "summary.json", "report.html")
-_NAMED_FAILURES = 5
+_NAMED_POINTS = 5
 
 
 def publish(folder: SweepFolder, manifest: Manifest, writer: Writer) -> int:
@@ -41,13 +41,20 @@ def publish(folder: SweepFolder, manifest: Manifest, writer: Writer) -> int:
     for table in analysis.tables.values():
         if table.rows:
             print_table(table)
+    if not any(table.rows for table in analysis.tables.values()):
+        print(
+            f"\nThe {manifest.analysis} analysis applies to none of these points; see points.csv."
+        )
     print(f"\n{_counts(results)}\nReport: {folder.path / 'report.html'}")
     print("Browse: python -m pipeline ui", flush=True)
 
     for warning in _warnings(results):
         note(f"warning: {warning}")
     failed, label = [r for r in results if r.status is Status.FAILED], labeller(results)
-    for result in failed[:_NAMED_FAILURES]:
+    if diverged := [label(result) for result in results if result.status is Status.DIVERGED]:
+        more = "; …" if len(diverged) > _NAMED_POINTS else ""
+        note(f"Diverged: {'; '.join(diverged[:_NAMED_POINTS])}{more}")
+    for result in failed[:_NAMED_POINTS]:
         note(f"error: the point {label(result)} failed: {result.notes['error']}")
     for path in damaged:
         note(f"error: {path} is damaged, and is left out.")

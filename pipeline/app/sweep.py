@@ -62,7 +62,7 @@ def run_sweep(plan: Plan, launcher: Launcher, typed: list[str]) -> int:
 
 def _open_folder(plan: Plan) -> SweepFolder:
     if plan.output_dir is None:
-        return SweepFolder(new_output_dir(plan.experiment))
+        return SweepFolder(new_output_dir(plan.name))
     folder = SweepFolder(make_output_dir(plan.output_dir))
     foreign = [name for name in OUTPUTS if Path(folder.path, name).exists()]
     if foreign and not folder.is_sweep() and not folder.finished():
@@ -76,7 +76,7 @@ def _open_folder(plan: Plan) -> SweepFolder:
 def _resume(folder: SweepFolder, plan: Plan) -> tuple[Manifest, list[Planned]]:
     """Record the grid, and return the points that it still needs."""
     sweep_id = uuid.uuid4().hex
-    name = f"{plan.experiment} {time.strftime('%Y-%m-%d %H:%M:%S')} {sweep_id[:4]}"
+    name = f"{plan.name} {time.strftime('%Y-%m-%d %H:%M:%S')} {sweep_id[:4]}"
     if folder.is_sweep():
         try:
             earlier = folder.read_manifest()

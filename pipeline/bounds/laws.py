@@ -20,7 +20,7 @@ def measured_laws(spectrum: Spectrum, fit: SpectrumFit) -> PowerLaws:
 
 def gradient_descent(run: Run, laws: PowerLaws) -> Comparison:
     """The only law that is known with a ridge, and in finite dimension."""
-    if run.step * run.instance.smoothness >= 2:
+    if run.step * run.instance.smoothness >= 2 - 1e-12:
         raise Inapplicable("it needs step_size < 2")
     return run.against(gradient_descent_gap(laws, run.step, run.instance.ridge, run.steps))
 

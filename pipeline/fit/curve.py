@@ -14,6 +14,7 @@ _WINDOW_STARTS = (1 / 3, 1 / 2, 2 / 3)  # shares of the usable range of log k
 _STEEPEST = 8.0  # beyond this local exponent an exponential tail teaches nothing new
 _BEND_GAIN = 3.0  # a bend must cut the residual this many times, or it is only a wiggle
 _TRANSIENT_GAIN = 2.0  # likewise for each later start of the window
+_FLATTEST = -10.0  # a lower exponent only imitates a plain exponential
 _FARTHEST_KNEE = 10.0  # a knee more horizons away than this has not been seen
 
 
@@ -35,7 +36,17 @@ def fit_power_law(curve: Curve) -> Fit:
     if len(curve.steps) < _MIN_POINTS:
         raise Inapplicable(f"fewer than {_MIN_POINTS} checkpoints have a gap that can be fitted")
     windows = _windows(curve)
-    widest = _choose_shape(windows[0])
+    fit = _fit_windows(windows, _choose_shape(windows[0]), curve.steps[-1])
+    if fit.knee is None and fit.exponent.value <= 0:
+        # A negative exponent describes a plateau before a knee, and without the knee, nothing.
+        fit = _fit_windows(windows, fit_model(*windows[0], Cutoff.NONE), curve.steps[-1])
+    value, _, high = fit.exponent
+    if value < _FLATTEST or high - value > max(abs(value), 0.5):
+        raise Inapplicable("no stretch of the curve follows a power law")
+    return fit
+
+
+def _fit_windows(windows: list[Curve], widest: Fitted, horizon: float) -> Fit:
     cutoff = widest.model.cutoff
     fits = [widest, *(fit_model(*window, cutoff, widest.model) for window in windows[1:])]
     # A wide window averages wiggles out; a later one pays only where a transient is dying away.
@@ -50,7 +61,7 @@ def fit_power_law(curve: Curve) -> Fit:
         return Estimate(value, value - margin, value + margin)
 
     knee = None
-    if best.model.knee <= _FARTHEST_KNEE * curve.steps[-1]:
+    if best.model.knee <= _FARTHEST_KNEE * horizon:
         log_knee = estimate([math.log(fitted.model.knee) for fitted in fits], best.sensitivity[1])
         if log_knee.high - log_knee.value < math.log(_FARTHEST_KNEE):
             knee = Estimate(*map(math.exp, log_knee))

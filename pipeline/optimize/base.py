@@ -39,7 +39,7 @@ class Method(Settings, ABC):
                 "use optimizer=subgradient"
             )
 
-    def seconds(self, traits: Traits, horizon: int) -> float:
+    def seconds(self, traits: Traits, horizon: int, checkpoints: int) -> float:
         """A rough estimate of one run's time."""
         return horizon * (5e-8 + traits.work * (5e-10 if traits.spectral else 1e-9))
 

@@ -43,10 +43,12 @@ class GradientDescent(Method):
             return Resolution(elapsed=2 * horizon)  # searched steps zigzag around 2/h₁
         return Resolution(elapsed=float(power_sums(DECAY[self.schedule], horizon)))
 
-    def seconds(self, traits: Traits, horizon: int) -> float:
+    def seconds(self, traits: Traits, horizon: int, checkpoints: int) -> float:
         if self.schedule == "constant" and traits.spectral:
             return 0.0
-        return super().seconds(traits, horizon) * (5 if self.schedule in _SEARCH else 1)
+        return super().seconds(traits, horizon, checkpoints) * (
+            5 if self.schedule in _SEARCH else 1
+        )
 
     def guarantees(self, instance: Instance) -> Mapping[str, Guarantee]:
         if self.schedule == "exact":
@@ -72,6 +74,8 @@ class GradientDescent(Method):
 
     def asymptote(self, omega: float, alpha: float, run: Run) -> laws.Asymptote:
         self._require_constant_step()
+        if run.step * run.instance.smoothness >= 2 - 1e-12:
+            raise Inapplicable("it needs step_size < 2")
         if omega <= 0:
             raise Inapplicable("there is no power law unless α + β > 1")
         return laws.gradient_descent(omega)
@@ -93,8 +97,8 @@ class AveragedGradientDescent(Method):
             return closed_form.average_iterate(instance, _step_size(instance, step), steps)
         return iterate(instance, Update(step), steps, "average")
 
-    def seconds(self, traits: Traits, horizon: int) -> float:
-        return 0.0 if traits.spectral else super().seconds(traits, horizon)
+    def seconds(self, traits: Traits, horizon: int, checkpoints: int) -> float:
+        return 0.0 if traits.spectral else super().seconds(traits, horizon, checkpoints)
 
     def asymptote(self, omega: float, alpha: float, run: Run) -> laws.Asymptote:
         require_plain_power_law(omega, run)

@@ -74,13 +74,14 @@ class StochasticGradientDescent(Method):
         elapsed = float(power_sums(DECAY[self.schedule], horizon))
         return Resolution(elapsed, every_mode=self.samples == "fresh")
 
-    def seconds(self, traits: Traits, horizon: int) -> float:
+    def seconds(self, traits: Traits, horizon: int, checkpoints: int) -> float:
         if traits.spectral and self.samples == "auto":
-            return 2 * super().seconds(traits, horizon)
+            return 2 * super().seconds(traits, horizon, checkpoints)
         per_sample = 5e-8 + traits.work / max(traits.rows, 1) * (
             2e-8 if self.samples == "fresh" else 1e-9
         )
-        return horizon * self.batch_size * self.replicates * per_sample
+        measuring = min(checkpoints, horizon) * (1.5e-4 + 2e-9 * traits.work)
+        return self.replicates * (horizon * self.batch_size * per_sample + measuring)
 
     def objective(self, instance: Instance) -> Instance:
         if self.samples == "fresh" and isinstance(instance, Objective) and instance.population:

@@ -50,6 +50,7 @@ class Trajectory:
     diverged: bool = False
     companions: Mapping[str, Floats] = field(default_factory=dict)
     facts: Mapping[str, float] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
 
 
 class Cutoff(StrEnum):

@@ -84,3 +84,16 @@ def test_an_analysis_copes_with_points_that_it_was_not_made_for(name, tmp_path):
         analysis = find_analysis(name)(results)
         assert "NaN" not in json.dumps(summarize(name, analysis))
     assert write_report(tmp_path, "", "", list(analysis.tables.values()), analysis.charts).exists()
+
+
+def test_the_step_at_the_limit_neither_converges_nor_diverges():
+    grid = ["step_size=1.9,2,2.1", "optimizer.schedule=constant", "horizon=1000"]
+    (row,) = pipeline.sweep("experiment=step_sizes", *grid).summary["stability"]
+    assert (row["largest_converging"], row["smallest_diverging"]) == (1.9, 2.1)
+
+
+def test_a_short_run_is_no_evidence_against_a_law():
+    rows = pipeline.sweep("experiment=acceleration", "horizon=100", "beta=1").summary[
+        "acceleration"
+    ]
+    assert {row["verdict"] for row in rows} == {"recovered", "insufficient"}

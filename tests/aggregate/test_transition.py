@@ -88,7 +88,7 @@ def test_a_grid_that_does_not_span_the_transition_is_insufficient(grid):
     assert row["exponent"] == pytest.approx(1, rel=1e-3)
 
 
-@pytest.mark.parametrize("grid", [GRID[1:], (0.1, 1, 10), (0, 0.1, 1, 3)])
+@pytest.mark.parametrize("grid", [GRID[1:], (0.1, 1, 10), (0, 0.1, 1, 3), (0, 0.01, 1, 1000, 1e5)])
 def test_other_grids_recover_it_too(grid):
     row = verdict(group(grid))
     assert row["verdict"] == "recovered"
@@ -101,6 +101,9 @@ def test_other_grids_recover_it_too(grid):
         ({"dim": 1000}, "finite size"),
         ({"horizon": 30}, "too short"),
         ({"step_size": 3}, "diverged"),
+        ({"step_size": 2}, "never shrinks"),
+        ({"alpha": 10}, "too few modes"),
+        ({"optimizer": "nesterov", "horizon": 1000, "beta": 2}, "border"),
         ({"optimizer": "nesterov", "horizon": 2000}, "no prediction"),
     ],
     ids=str,
@@ -108,3 +111,11 @@ def test_other_grids_recover_it_too(grid):
 def test_what_the_law_does_not_cover_is_no_mismatch(keys, reason):
     row = verdict(group(**keys))
     assert row["verdict"] == "insufficient" and reason in row["reason"]
+
+
+def test_no_rate_or_crossover_is_quoted_where_it_has_no_meaning():
+    assert verdict(group(optimizer="averaged_gd"))["rate"] is None
+    assert (
+        verdict(group((0, 0.001, 1), optimizer="nesterov", horizon=1000, beta=2))["crossover"]
+        is None
+    )

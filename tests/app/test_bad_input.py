@@ -32,7 +32,7 @@ from tests.support import child_environment
         ("seed=-1", "seed=-1 is not allowed"),
         ("alpah=2", "unknown key alpah (did you mean alpha?)"),
         ("+colour=red", "unknown key colour"),
-        ("problem.m=3", "the keys here are problem.Delta, problem.L"),
+        ("problem.m=3", "belongs to problem=random_features): the keys here are problem.Delta"),
         ("problem=nope", "problem=nope is unknown: it must be one of absolute_deviations"),
         ("experiment=nope", "experiment=nope is unknown"),
         ("analysis=nope", "analysis=nope is unknown"),
@@ -48,6 +48,10 @@ from tests.support import child_environment
         ("seed=range(1000000000)", "limit of 20,000 points"),
         ("max_hours=1,2", "cannot be swept"),
         ("optimizer=nesterov horizon=1e12", "raise max_hours"),
+        (
+            "problem=hinge optimizer=sgd optimizer.replicates=1e5 checkpoints=2000 horizon=2000",
+            "max_hours",
+        ),
         ("problem=hinge", "the problem is not smooth: use optimizer=subgradient"),
         ("problem=digits alpha=3", "alpha has no effect on problem=digits"),
         ("problem=hinge optimizer=sgd lambda_k=1", "lambda_k has no effect"),
@@ -65,7 +69,7 @@ def test_the_message_names_the_cause(overrides, message):
 def test_the_invalid_points_of_a_grid_are_named():
     with pytest.raises(InputError) as caught:
         plan_overrides(["alpha=0.25,0.5,2"])
-    assert "22 of the 99 points are invalid" in str(caught.value)
+    assert "some points of the grid are invalid" in str(caught.value)
     assert "at alpha=0.25 beta=0.5; alpha=0.5 beta=0.5\n" in str(caught.value)
 
 

@@ -88,3 +88,8 @@ def test_points_that_share_a_decomposition_share_a_job():
         27,
         27,
     ]
+
+
+def test_another_method_does_not_inherit_a_cases_settings():
+    typed = ["experiment=conditioning", "optimizer=heavy_ball"]
+    assert set(keys(*typed, names=["optimizer.momentum"])) == {("schedule",)}

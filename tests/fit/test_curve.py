@@ -65,3 +65,15 @@ def test_too_short_a_curve_is_not_fitted():
 )
 def test_each_point_names_what_ends_its_power_law(lambda_k, dim, cause):
     assert run(alpha=2, lambda_k=lambda_k, dim=dim).notes["ended_by"] == cause
+
+
+@pytest.mark.parametrize(
+    ("problem", "keys"), [("huber", {"horizon": 100}), ("power_law", {"dim": 2}), ("logistic", {})]
+)
+def test_a_curve_with_no_power_law_gets_no_negative_exponent(problem, keys):
+    assert run(problem, **keys).metrics.get("fit/exponent", 0) >= 0
+
+
+def test_a_slowly_falling_curve_keeps_its_small_exponent():
+    keys = {"problem_n": 500, "problem_d": 500, "problem_noise": 0.3, "horizon": 30_000}
+    assert 0 < run("random_features", lambda_k=0, **keys).metrics["fit/exponent"] < 0.1

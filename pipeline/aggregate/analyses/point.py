@@ -50,4 +50,9 @@ def _rows(result: PointResult) -> Iterator[Row]:
         if name == "ended_by" or ("/" in name and note not in ("yes", "knee seen", "power law")):
             slack = metrics.get(f"{name}_log10_slack")
             loose = "" if slack is None else f", {slack:.2f} orders of magnitude above"
-            yield {"name": name, "value": None, "comment": note + loose}
+            reached = slack is not None and abs(slack) < 1e-9
+            yield {
+                "name": name,
+                "value": None,
+                "comment": note + (", and is reached" if reached else loose),
+            }

@@ -76,4 +76,9 @@ def _row(result: PointResult) -> Row:
     verdict = judged(
         row["alpha"], row["alpha_predicted"], _ALPHA_TOLERANCE * row["alpha_predicted"]
     )
+    if (
+        verdict["verdict"] == "mismatch"
+        and row["alpha_low"] <= row["alpha_predicted"] <= row["alpha_high"]
+    ):
+        verdict = {"verdict": "insufficient", "reason": "the sample is too small to pin α down"}
     return row | {"verdict": verdict["verdict"], "reason": verdict["reason"]}

@@ -37,7 +37,7 @@ def analyse(results: Results) -> Analysis:
     }  # one for each set of them
     panels = [plots.against_bounds(r, label(r)) for r in some(list(by_bounds.values()), 5)]
     panels += [plots.against_bounds(result, "Huber's worst case") for result in worst[-1:]]
-    caption = "Gaps under their bounds. A curve levels off where it reaches the accuracy of F*."
+    caption = "Gaps under their bounds. A curve ends where it reaches the accuracy of F*."
     return Analysis(
         "Smooth convex functions",
         "Do the lemmas and the rates hold at every checkpoint, and is the best of them tight?",

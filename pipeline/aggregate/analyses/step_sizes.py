@@ -1,5 +1,7 @@
 """Where gradient descent converges, and how constant, decaying and searched steps compare."""
 
+import math
+
 from pipeline.aggregate import plots
 from pipeline.aggregate.common import (
     Analysis,
@@ -16,6 +18,7 @@ from pipeline.aggregate.common import (
 from pipeline.charts import Chart, Panel, Series
 from pipeline.records import PointResult, Status
 
+_STALLED = 0.01  # a local exponent below this is no convergence
 _STABILITY = {
     "largest_converging": "converges up to",
     "smallest_diverging": "diverges from",
@@ -60,15 +63,17 @@ def _stability(group: Results) -> Row:
     """Judged on the curves, and not on their status, which already assumes the limit."""
     falling, rising = [], []
     for result in group:
-        log_gap = result.curves["optimize/gap"].log_values
+        steps, log_gap = result.curves["optimize/gap"]
         if log_gap[-1] > log_gap[0]:
             rising.append(result.number("step_size"))
-        elif len(log_gap) > 1 and log_gap[-1] < log_gap[-2] - 1e-9:
+        elif len(steps) > 2 and log_gap[-1] <= log_gap[-2] - _STALLED * math.log(
+            steps[-1] / steps[-2]
+        ):
             falling.append(result.number("step_size"))
     largest, smallest = max(falling, default=None), min(rising, default=None)
     if largest is None or smallest is None:
         verdict, reason = "insufficient", "the grid needs steps on both sides of the limit"
-    elif largest <= 2 < smallest:
+    elif largest < 2 < smallest:
         verdict, reason = "recovered", None
     else:
         verdict, reason = "mismatch", "the limit is not between these steps"

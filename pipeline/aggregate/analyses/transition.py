@@ -25,9 +25,11 @@ _CAPTION = (
 def analyse(results: Results) -> Analysis:
     groups = [examine(members) for members in grouped(results, "lambda_k")]
     rows = [group.row for group in groups]
+    # Another method's exponent is not ω, which is gradient descent's.
+    columns = _COLUMNS | ({} if all(g.follows_law for g in groups) else {"exponent": "exponent"})
     return Analysis(
         "The power-law-to-exponential transition",
         "Does the gap follow k^−ω until the ridge turns it exponential, along the curve c(z)?",
-        {"transition": keyed_table("Transition", rows, _COLUMNS, _CAPTION, config_keys(results))},
+        {"transition": keyed_table("Transition", rows, columns, _CAPTION, config_keys(results))},
         transition_charts.charts(groups),
     )

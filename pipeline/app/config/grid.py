@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from hydra import compose
 from omegaconf import OmegaConf
 
-from pipeline.app.config.location import GROUPS
+from pipeline.app.config.location import GROUPS, choices
 from pipeline.app.config.overrides import MAX_POINTS, Axes
 from pipeline.errors import InputError
 
@@ -55,6 +55,11 @@ def _apply(typed: Axes, cases: Sequence[Axes]) -> list[Axes]:
     for key, values in typed.items():
         offered = [value for case in applied for value in case.get(key, [])]
         picks = all(value in offered for value in values)
+        if key in GROUPS and not picks:  # settings for the case's own choice do not carry over
+            applied = [
+                {k: v for k, v in case.items() if key not in case or not k.startswith(f"{key}.")}
+                for case in applied
+            ]
         narrowed = (
             [value for value in values if value in case[key]] if picks and key in case else values
             for case in applied
@@ -99,5 +104,11 @@ def _require_known(typed: Axes, known: set[str]) -> None:
             siblings = sorted(k for k in known if k.rpartition(".")[0] == group and "._" not in k)
             close = difflib.get_close_matches(key, known, n=1, cutoff=0.7)
             guess = f" (did you mean {close[0]}?)" if close else ""
+            if group in GROUPS and (owners := _owners(group, key)):
+                guess = f" (it belongs to {group}={' or '.join(owners)})"
             allowed = siblings or sorted(k for k in known if "." not in k)
             raise InputError(f"unknown key {key}{guess}: the keys here are {', '.join(allowed)}")
+
+
+def _owners(group: str, key: str) -> list[str]:
+    return [name for name in choices(group) if key in composed([f"{group}={name}"])]

@@ -44,6 +44,11 @@ class Plan:
     output_dir: Path | None
     points: Sequence[Planned]
 
+    @property
+    def name(self) -> str:
+        """For its folder and its MLflow experiment."""
+        return "point" if self.analysis == "point" else self.experiment
+
 
 def make_plan(typed: Axes, params: Axes, cases: Sequence[Axes]) -> Plan:
     for key in SweepSettings.model_fields:
@@ -79,7 +84,7 @@ def _check(point: Point, max_hours: float) -> Planned:
     problem.check(at)
     traits = problem.traits(at, method.resolution(at.horizon))
     method.check(traits)
-    seconds = method.seconds(traits, at.horizon)
+    seconds = method.seconds(traits, at.horizon, at.checkpoints)
     if seconds > 3600 * max_hours:
         raise InputError(
             f"horizon={at.horizon:g} would take about {duration(seconds)} for one point, because "
@@ -92,7 +97,7 @@ def _describe(faults: dict[str, list[FlatConfig]], configs: list[FlatConfig]) ->
     invalid = sum(map(len, faults.values()))
     if invalid == len(configs) and len(faults) == 1:
         return next(iter(faults))
-    lines = [f"{invalid} of the {len(configs)} points are invalid, so nothing was run."]
+    lines = ["some points of the grid are invalid, so nothing was run."]
     axes = {key: _values(configs, key) for key in configs[0] if "._" not in key}
     for message, group in list(faults.items())[:_NAMED_FAULTS]:
         # A key names these points only if it tells them from the rest of the grid.

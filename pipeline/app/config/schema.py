@@ -86,7 +86,7 @@ def _automatic_horizon(at: Coordinates, problem: Problem, method: Method) -> int
 
     def fits(horizon: int) -> bool:
         resolution = method.resolution(horizon)
-        seconds = method.seconds(problem.traits(at, resolution), horizon)
+        seconds = method.seconds(problem.traits(at, resolution), horizon, at.checkpoints)
         return resolution.elapsed <= steps * (1 + 1e-9) and seconds <= _AUTO_SECONDS
 
     return _largest_round_number(fits)

@@ -23,8 +23,12 @@ def run(
     log_start = float(log_sum(spectrum.log_energy))
     curvature, eigenvalue = exp(spectrum.log_curvature), exp(spectrum.log_eigenvalue)
     trace = exp(spectrum.log_multiplicity + spectrum.log_eigenvalue)
-    if not np.all(np.isfinite(trace)):  # a feature vector has infinite length
-        return Trajectory(steps[:1], np.array([log_start]), diverged=True)
+    if not np.all(np.isfinite(trace)):
+        warning = (
+            "with alpha ≤ 1 at dim=inf a sample has infinite length, and SGD diverges at any step: "
+            "raise alpha, or give a finite dim"
+        )
+        return Trajectory(steps[:1], np.array([log_start]), diverged=True, warnings=(warning,))
     sampled_share = eigenvalue / curvature if spectrum.ridge else np.ones_like(curvature)
     modes = np.stack([curvature, eigenvalue, trace * curvature / 2, 2 * sampled_share])
     # In units of the gap: E δ², E δ·Σγδ and E (Σγδ)²; the last two serve the average.
