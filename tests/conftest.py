@@ -38,3 +38,8 @@ def cli(tmp_path):
         )
 
     return run
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time, and parallel workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None

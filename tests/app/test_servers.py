@@ -108,7 +108,8 @@ def test_the_report_and_the_links_show_the_runs_in_a_browser(cli, tmp_path):
             page = browser.new_page(viewport={"width": 2200, "height": 1000})
             page.goto(links["Curves:"])
             chart = page.locator(".js-plotly-plot").first
-            expect(chart.locator(".scatterlayer .trace")).to_have_count(6)
+            expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
+            assert chart.evaluate("c => new Set(c.data.map(t => t.name).filter(Boolean)).size") == 6
             assert chart.evaluate("c => [c.layout.xaxis.type, c.layout.yaxis.type]") == [
                 "log",
                 "log",
