@@ -92,7 +92,10 @@ class SweepFolder:
                 f"{self.path} is in use by another sweep: wait for it, or choose another output_dir"
             ) from None
         except OSError as error:
-            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+            raise InputError(
+                f"cannot write to {self.path} ({error.strerror}): output_dir must be a folder "
+                "that you can write to"
+            ) from None
         try:
             yield
         finally:
