@@ -86,6 +86,7 @@ class SweepFolder:
         """Hold the folder. The system frees the lock if the process dies."""
         lock = FileLock(self.path / ".lock")
         try:
+            Path(lock.lock_file).touch()  # filelock takes some failures to write for a held lock
             lock.acquire(blocking=False)
         except Timeout:
             raise InputError(

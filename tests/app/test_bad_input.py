@@ -83,6 +83,7 @@ def test_the_invalid_points_of_a_grid_are_named():
         (["-m", "hydra.launcher.nope=1"], "hydra.launcher.nope"),
         (["-m", "experiment=digits,transition"], "cannot be swept"),
         (["-m", "output_dir=file/sweep"], "output_dir=file/sweep cannot be made"),
+        (["-m", "output_dir=/proc"], "a folder that you can write to"),
         (["report", "."], "not a sweep's folder"),
         (["ui"], "there is no MLflow store"),
     ],
