@@ -148,7 +148,7 @@ def _regimes(groups: Sequence[Group]) -> Chart:
     lambda_k = np.geomspace(1e-3, 30, 60)
     shares = np.array([exp(log_transition(value, 2 * lambda_k)) for value in omega])
     halved, knees = [], []
-    for group, value in zip(groups, omegas, strict=True):
+    for group, value in some(list(zip(groups, omegas, strict=True)), 25):
         strongest, step = group.points[-1], group.points[0].number("step_size")
         if group.transition.crossover:
             halved.append((step * group.transition.crossover, value))
