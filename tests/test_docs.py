@@ -40,7 +40,9 @@ def test_links_lead_to_files_and_headings():
                 )
 
 
-def test_every_documented_sweep_is_valid():
+def test_every_documented_sweep_is_valid(tmp_path, monkeypatch):
+    (tmp_path / "houses.csv").write_text("rooms,age,price\n3,10,200\n4,3,310\n2,30,120\n5,8,390\n")
+    monkeypatch.chdir(tmp_path)
     commands = {
         command.strip()
         for page in PAGES
