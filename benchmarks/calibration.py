@@ -17,7 +17,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import gamma, gammainc
 
-from pipeline.fit.loss.analysis import fit_curve
+from pipeline.curves.analysis import fit_curve
 from pipeline.numerics import Floats, checkpoints
 from pipeline.theory.special import log_transition
 

@@ -18,10 +18,10 @@ from sklearn import datasets
 
 from benchmarks.harness import Line, report
 from pipeline.forecasting import Forecast, forecast
-from pipeline.forecasting.journal import Journal
-from pipeline.forecasting.regression import Regression, regression
-from pipeline.forecasting.request import Recipe
-from pipeline.forecasting.samples import Samples
+from pipeline.problems.user.journal import Journal
+from pipeline.problems.user.recipe import Recipe
+from pipeline.problems.user.regression import Regression, regression
+from pipeline.problems.user.samples import Samples
 
 RELATIVE_RIDGE = 1e-6
 BUNDLED = ("iris", "wine", "diabetes", "breast_cancer", "digits")

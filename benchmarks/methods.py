@@ -38,8 +38,8 @@ def nesterov(alpha: float, beta: float) -> Iterator[Line]:
         spectrum = chosen.problem.build(chosen.at, resolution, {})
         return chosen.method.run(spectrum, 1.0, steps, 0).log_gap
 
-    # The reference has four times the atoms where modes ring, and follows the tail further.
-    finer = replace(usual, elapsed=1e3 * usual.elapsed, ringing=4 * HORIZON, damped=False)
+    # The reference has four times the atoms where modes oscillate, and follows the tail further.
+    finer = replace(usual, elapsed=1e3 * usual.elapsed, oscillating=4 * HORIZON, damped=False)
     error = float(np.abs(curve() - curve(finer)).max())
     yield Line(f"Nesterov α={alpha} β={beta}: error", f"{error:.1e}", "≤ 1e-6", error <= 1e-6)
     plain = seconds(lambda: numpy_nesterov(alpha, beta, 10**5))

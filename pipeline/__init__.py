@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pipeline.app.api import Sweep, load_sweep, master_curve, sweep
+    from pipeline.curves.analysis import CurveFit, fit_curve
     from pipeline.errors import InputError
-    from pipeline.fit.loss.analysis import CurveFit, fit_curve
     from pipeline.forecasting import Forecast, forecast
 
 __version__ = "0.1.0"
@@ -29,7 +29,7 @@ __all__ = [
 _HOMES = {
     "pipeline.app.api": ("Sweep", "load_sweep", "master_curve", "sweep"),
     "pipeline.errors": ("InputError",),
-    "pipeline.fit.loss.analysis": ("CurveFit", "fit_curve"),
+    "pipeline.curves.analysis": ("CurveFit", "fit_curve"),
     "pipeline.forecasting": ("Forecast", "forecast"),
 }
 

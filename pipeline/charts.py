@@ -19,9 +19,9 @@ class Series:
     y: ArrayLike
     label: str = ""
     style: Literal["line", "dashed", "dotted", "dots", "rings"] = "line"
-    colour: int | None = None  # a place in the palette; black if neither this nor `shade` is set
-    shade: float | None = None  # a positive value on the chart's logarithmic colour bar
-    band: tuple[ArrayLike, ArrayLike] | None = None  # drawn as error bars on dots
+    colour: int | None = None  # This is a place in the palette. Without it, a line is black.
+    shade: float | None = None  # A positive value picks a colour on the chart's logarithmic bar.
+    band: tuple[ArrayLike, ArrayLike] | None = None  # On dots, it is drawn as error bars.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +45,12 @@ class Panel:
     xlim: tuple[float, float] | None = None
     ylim: tuple[float, float] | None = None
     field: Field | None = None
-    window: tuple[float, float] | None = None  # a range of x to shade, such as a fit's
+    window: tuple[float, float] | None = None  # This range of x is shaded.
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    name: str  # of its files
+    name: str  # Its files take this name.
     caption: str
     panels: Sequence[Panel]
     shade_label: str = ""
@@ -64,3 +64,13 @@ class Table:
     columns: Mapping[str, str]
     rows: Sequence[Mapping[str, str | float | None]]
     caption: str = ""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What an analysis returns. The keys of `tables` are their names in summary.json."""
+
+    title: str
+    question: str
+    tables: Mapping[str, Table]
+    charts: Sequence[Chart] = ()

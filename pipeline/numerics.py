@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 
+EPS = float(np.finfo(float).eps)
 LOG_2 = math.log(2)
 LOG_10 = math.log(10)
 
@@ -53,16 +54,3 @@ def checkpoints(horizon: int, count: int) -> Floats:
 def spread(size: int, count: int) -> NDArray[np.intp]:
     """At most `count` evenly spread indices below `size`, the first and last among them."""
     return np.unique(np.linspace(0, size - 1, min(size, count)).round().astype(np.intp))
-
-
-def power_sums(power: float, counts: ArrayLike) -> Floats:
-    """Σ t^−power for t = 1 … count: the first terms added up, the rest by Euler and Maclaurin."""
-    counts, listed = np.asarray(counts, dtype=float), 2000
-    head = np.concatenate([[0], np.cumsum(np.arange(1.0, listed + 1) ** -power)])
-
-    def antiderivative(x: Floats) -> Floats:
-        integral = np.log(x) if power == 1 else x ** (1 - power) / (1 - power)
-        return np.asarray(integral + power / 24 * x ** (-power - 1))
-
-    rest = antiderivative(np.maximum(counts, listed) + 0.5) - antiderivative(np.array(listed + 0.5))
-    return np.asarray(head[np.minimum(counts, listed).astype(int)] + rest)

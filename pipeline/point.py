@@ -4,18 +4,17 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from pipeline.bounds.laws import measured_laws
-from pipeline.bounds.run import Run, first_violation
+from pipeline.errors import RunError
 from pipeline.fit.curve import fit_trajectory
 from pipeline.fit.spectrum import fit_spectrum
-from pipeline.numerics import LOG_10, checkpoints, exp, log
-from pipeline.optimize.base import Method
+from pipeline.methods.base import LinearMethod, Method
+from pipeline.numerics import LOG_10, Floats, checkpoints, exp, log
 from pipeline.problems.base import Prepared, Problem
 from pipeline.records import (
-    Comparison,
     Curve,
     Estimate,
     Inapplicable,
@@ -25,16 +24,21 @@ from pipeline.records import (
     Spectrum,
     SpectrumFit,
     Status,
+    Trajectory,
+    Verdict,
+    names,
 )
 from pipeline.settings import Coordinates
-from pipeline.theory.laws import gap_exponent
+from pipeline.theory.bounds import Bound, first_violation
+from pipeline.theory.constants import Constants, PowerLaws, gap_exponent
+from pipeline.theory.laws import Law
 
-_KEPT_MODES = 400  # of the spectrum, for its figure
+_KEPT_MODES = 400  # The spectrum's figure needs no more.
 
 
 @dataclass(frozen=True)
 class Point:
-    keys: Mapping[str, Key]  # its config, as typed on the command line
+    keys: Mapping[str, Key]  # This is its config, as typed on the command line.
     at: Coordinates
     problem: Problem
     method: Method
@@ -49,17 +53,22 @@ def run_stages(point: Point, prepare: Callable[[Problem, int], Prepared]) -> Poi
     spectrum_fit = _describe(instance, record)
 
     step = at.step_size * method.unit_step(instance, at.horizon)
-    trajectory = method.run(instance, step, checkpoints(at.horizon, at.checkpoints), at.seed)
-    run = Run(instance, trajectory, step)
-    _summarize(run, step * resolution.elapsed, record)
+    run = method.run(instance, step, checkpoints(at.horizon, at.checkpoints), at.seed)
+    _summarize(instance, run, step, resolution.elapsed, record)
 
-    _fit(run, record)
+    _fit(run, instance.accuracy, record)
 
-    _predict(point, run, spectrum_fit, record)
-    broken = _check_bounds(method, run, record)
+    alpha, beta = problem.exponents(at)
+    record.add({names.ALPHA_PREDICTED: alpha, names.BETA_PREDICTED: beta})
+    if isinstance(method, LinearMethod):
+        constants = Constants(instance, method.recurrence(at.horizon, step, instance))
+        _check_law(method.law(constants), constants, run, point, spectrum_fit, record)
+        for bound in method.guarantees(constants):
+            _check_bound(bound, constants, run, record)
 
-    status = Status.FAILED if broken else Status.DIVERGED if trajectory.diverged else Status.OK
-    return PointResult(point.keys, status, record.metrics, record.notes, record.curves)
+    failed = names.ERROR in record.notes
+    status = Status.FAILED if failed else Status.DIVERGED if run.diverged else Status.OK
+    return PointResult(point.keys, status, **vars(record))
 
 
 def ending(instance: Instance, elapsed_time: float) -> str:
@@ -80,141 +89,139 @@ class _Record:
     metrics: dict[str, float] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     curves: dict[str, Curve] = field(default_factory=dict)
+    inapplicable: dict[str, str] = field(default_factory=dict)
+    law: dict[str, Any] = field(default_factory=dict)
 
-    def add(self, stage: str, **values: float | Estimate | None) -> None:
+    def add(self, values: Mapping[str, float | Estimate | None]) -> None:
         for name, value in values.items():
             if isinstance(value, Estimate):
-                self.add(
-                    stage,
-                    **{name: value.value, f"{name}_low": value.low, f"{name}_high": value.high},
-                )
+                self.add(dict(zip((name, *names.interval(name)), value, strict=True)))
             elif value is not None and math.isfinite(value):
-                self.metrics[f"{stage}/{name}"] = float(value)
+                self.metrics[name] = float(value)
 
-    def warn(self, message: str) -> None:
-        self.notes["warning"] = "\n".join(filter(None, [self.notes.get("warning"), message]))
+    def note(self, name: str, *lines: str) -> None:
+        for line in lines:
+            self.notes[name] = f"{self.notes[name]}\n{line}" if name in self.notes else line
 
     @contextmanager
     def where_it_applies(self, name: str) -> Iterator[None]:
         try:
             yield
         except Inapplicable as reason:
-            self.notes[name] = f"does not apply: {reason}"
+            self.inapplicable[name] = str(reason)
 
 
 def _describe(instance: Instance, record: _Record) -> SpectrumFit | None:
-    record.add(
-        "spectrum",
-        ridge=instance.ridge,
-        smoothness=instance.smoothness,
-        strong_convexity=instance.strong_convexity,
-        lipschitz=instance.lipschitz,
-        radius=float(exp(instance.log_squared_radius / 2)),
-        edge=instance.edge or None,
-        **instance.facts,
-    )
-    for warning in instance.warnings:
-        record.warn(warning)
+    record.add({names.RIDGE: instance.ridge, names.SMOOTHNESS: instance.smoothness})
+    record.add({names.STRONG_CONVEXITY: instance.strong_convexity})
+    record.add({names.LIPSCHITZ: instance.lipschitz})
+    record.add({names.RADIUS: float(exp(instance.log_squared_radius / 2))})
+    record.add({names.EDGE: instance.edge or None, **instance.metrics})
+    record.note(names.WARNING, *instance.warnings)
     if not isinstance(instance, Spectrum):
-        record.add("spectrum", minimum=instance.minimum, accuracy=instance.accuracy)
+        record.add({names.MINIMUM: instance.minimum, names.ACCURACY: instance.accuracy})
         return None
     kept = np.flatnonzero(instance.log_rank <= math.log(1e15))
     if len(kept) > _KEPT_MODES:
         targets = np.linspace(0, instance.log_rank[kept[-1]] - 1e-9, _KEPT_MODES)
         kept = np.unique(np.searchsorted(instance.log_rank, targets))
     ranks, log_targets = exp(instance.log_rank[kept]), instance.log_target[kept]
-    record.curves["spectrum/eigenvalue"] = Curve(ranks, instance.log_eigenvalue[kept])
-    record.curves["spectrum/target"] = Curve(ranks, log_targets - instance.log_multiplicity[kept])
-    with record.where_it_applies("spectrum/power_law"):
+    record.curves[names.EIGENVALUE] = Curve(ranks, instance.log_eigenvalue[kept])
+    record.curves[names.TARGET] = Curve(ranks, log_targets - instance.log_multiplicity[kept])
+    with record.where_it_applies(names.POWER_LAW):
         fit = fit_spectrum(instance)
-        record.add("spectrum", alpha=fit.alpha, kappa=fit.kappa, beta=_beta(fit))
-        record.add("spectrum", log10_top=fit.log_top / LOG_10)
-        record.add("spectrum", window_start=fit.window[0], window_end=fit.window[1])
-        record.notes["spectrum/power_law"] = fit.objection or "yes"
+        # The interval of κ already holds that of α, so β = κ − α takes it over.
+        beta = Estimate(*(kappa - fit.alpha.value for kappa in fit.kappa)) if fit.kappa else None
+        record.add({names.ALPHA: fit.alpha, names.KAPPA: fit.kappa, names.BETA: beta})
+        record.add({names.LOG10_TOP: fit.log_top / LOG_10})
+        record.add({names.FIRST_RANK: fit.window[0], names.LAST_RANK: fit.window[1]})
+        record.note(names.POWER_LAW, fit.objection or "yes")
         return fit
     return None
 
 
-def _beta(fit: SpectrumFit) -> Estimate | None:
-    """β = κ − α. κ's interval already holds α's."""
-    return Estimate(*(kappa - fit.alpha.value for kappa in fit.kappa)) if fit.kappa else None
-
-
-def _summarize(run: Run, elapsed_time: float, record: _Record) -> None:
-    instance, trajectory = run.instance, run.trajectory
-    record.curves["optimize/gap"] = Curve(trajectory.steps, trajectory.log_gap)
-    for name, log_values in trajectory.companions.items():
-        if log_values is not trajectory.log_gap:
-            record.curves[f"optimize/{name}"] = Curve(trajectory.steps, log_values)
-    record.add("optimize", step=run.step, initial_log10_gap=trajectory.log_gap[0] / LOG_10)
-    record.add("optimize", **trajectory.facts)
-    for warning in trajectory.warnings:
-        record.warn(warning)
-    if len(trajectory.steps) > 1:
-        record.add("optimize", final_log10_gap=trajectory.log_gap[-1] / LOG_10)
-    record.notes["ended_by"] = cause = (
-        "none" if trajectory.diverged else ending(instance, elapsed_time)
+def _summarize(
+    instance: Instance, run: Trajectory, step: float, elapsed: float, record: _Record
+) -> None:
+    if not run.diverged and (undefined := np.isnan(run.log_gap)).any():
+        raise RunError(f"the method's gap is NaN at step {run.steps[undefined][0]:.0f}")
+    for name, log_values in {names.GAP: run.log_gap, **run.curves}.items():
+        record.curves[name] = Curve(run.steps, log_values)
+    record.add({names.STEP: step, names.INITIAL_GAP: run.log_gap[0] / LOG_10, **run.metrics})
+    record.add({names.FINAL_GAP: run.log_gap[-1] / LOG_10 if len(run.steps) > 1 else None})
+    record.note(names.WARNING, *run.warnings)
+    record.note(names.ENGINE, run.engine or "the method's own")
+    record.note(
+        names.ENDED_BY, cause := "none" if run.diverged else ending(instance, step * elapsed)
     )
     if cause == "dimension" and isinstance(instance, Spectrum) and instance.sampled_from:
-        record.warn(
+        record.note(
+            names.WARNING,
             "the horizon lies past the range in which this finite sample follows its law, so a "
-            "late bend comes from its size: shorten the horizon, or use more samples and features"
+            "late bend comes from its size: shorten the horizon, or use more samples and features",
         )
 
 
-def _fit(run: Run, record: _Record) -> None:
-    with record.where_it_applies("fit/outcome"):
-        fit = fit_trajectory(run.trajectory, run.instance.accuracy)
-        record.add("fit", exponent=fit.exponent, knee=fit.knee, residual=fit.residual)
-        record.add("fit", log10_amplitude=fit.log_amplitude / LOG_10)
-        record.add("fit", window_start=fit.window[0], window_end=fit.window[1])
-        record.notes["fit/outcome"] = "knee seen" if fit.knee else "no knee seen"
+def _fit(run: Trajectory, accuracy: float, record: _Record) -> None:
+    with record.where_it_applies(names.FIT):
+        fit = fit_trajectory(run, accuracy)
+        record.add({names.EXPONENT: fit.exponent, names.KNEE: fit.knee})
+        record.add({names.RESIDUAL: fit.residual, names.AMPLITUDE: fit.log_amplitude / LOG_10})
+        record.add({names.FIRST_STEP: fit.window[0], names.LAST_STEP: fit.window[1]})
+        record.note(names.FIT, "knee seen" if fit.knee else "no knee seen")
 
 
-def _predict(point: Point, run: Run, spectrum_fit: SpectrumFit | None, record: _Record) -> None:
-    alpha, beta = point.problem.exponents(point.at)
-    record.add("bounds", alpha_predicted=alpha, beta_predicted=beta)
-    with record.where_it_applies("bounds/law"):
-        if run.trajectory.diverged:
+def _check_law(
+    law: Law,
+    constants: Constants,
+    run: Trajectory,
+    point: Point,
+    spectrum_fit: SpectrumFit | None,
+    record: _Record,
+) -> None:
+    record.law, (alpha, beta) = law.stored(), point.problem.exponents(point.at)
+    with record.where_it_applies(names.LAW):
+        if run.diverged:
             raise Inapplicable("the method diverged")
         if alpha is not None and beta is not None:
-            with record.where_it_applies("bounds/regime"):
-                asymptote = point.method.asymptote(gap_exponent(alpha, beta), alpha, run)
-                record.add("bounds", exponent_predicted=asymptote.exponent)
-                record.notes["bounds/regime"] = "border" if asymptote.border else "power law"
+            with record.where_it_applies(names.REGIME):
+                law.require(constants, gap_exponent(alpha, beta))
+                asymptote = law.asymptote(gap_exponent(alpha, beta), alpha)
+                record.add({names.EXPONENT_PREDICTED: asymptote.exponent})
+                record.note(names.REGIME, Verdict.BORDER if asymptote.border else "power law")
         laws = point.problem.power_laws(point.at)
         if laws is None:
-            if spectrum_fit is None or not isinstance(run.instance, Spectrum):
+            if spectrum_fit is None or not isinstance(constants.problem, Spectrum):
                 raise Inapplicable("the problem has no power-law spectrum")
-            laws = measured_laws(run.instance, spectrum_fit)
-        law = point.method.law(run, laws)
-        record.curves["bounds/law"] = Curve(law.steps, law.log_reference)
-        record.add("bounds", law_ratio=float(exp(-_final_log_slack(law))) or None)
+            laws = PowerLaws.measured(spectrum_fit, constants.problem.dim)
+        log_law = law.log_value(constants, laws, run.steps[1:])
+        record.curves[names.LAW] = Curve(run.steps[1:], log_law)
+        record.add({names.LAW_RATIO: float(exp(-_final_log_slack(run.log_gap, log_law))) or None})
 
 
-def _check_bounds(method: Method, run: Run, record: _Record) -> bool:
-    """Record how loose each bound is, and return whether one is broken."""
-    errors = []
-    for name, guarantee in method.guarantees(run.instance).items():
-        with record.where_it_applies(f"bounds/{name}"):
-            if run.trajectory.diverged:
-                raise Inapplicable("the method diverged")
-            comparison = guarantee(run)
-            slack = _final_log_slack(comparison, run.instance.accuracy)
-            record.add("bounds", **{f"{name}_log10_slack": slack / LOG_10})
-            if comparison.of_gap:
-                record.curves[f"bounds/{name}"] = Curve(comparison.steps, comparison.log_reference)
-            step = first_violation(comparison, run.instance.accuracy)
-            record.notes[f"bounds/{name}"] = "holds" if step is None else "broken"
-            if step is not None:
-                errors.append(f"the bound {name} is broken at step {step:.0f}")
-    if errors:
-        record.notes["error"] = "; ".join(errors)
-    return bool(errors)
+def _check_bound(bound: Bound, constants: Constants, run: Trajectory, record: _Record) -> None:
+    """Record how loose the bound is. One that is broken fails the point."""
+    key, accuracy = names.bound(bound.name), constants.problem.accuracy
+    with record.where_it_applies(key):
+        if run.diverged:
+            raise Inapplicable("the method diverged")
+        log_bound = bound.along(constants, run)
+        on_gap = bound.measured in (names.GAP, names.OUTPUTS[constants.recurrence.output])
+        if not on_gap and bound.measured not in run.curves:
+            raise Inapplicable(f"{bound.measured} was not recorded")
+        log_measured = (run.log_gap if on_gap else run.curves[bound.measured])[1:]
+        record.add({names.slack(key): _final_log_slack(log_measured, log_bound, accuracy) / LOG_10})
+        if on_gap:
+            record.curves[key] = Curve(run.steps[1:], log_bound)
+        index = first_violation(log_measured, log_bound, accuracy)
+        record.note(key, Verdict.HOLDS if index is None else Verdict.BROKEN)
+        if index is not None:
+            step = run.steps[1 + index]
+            record.note(names.ERROR, f"the bound {bound.name} is broken at step {step:.0f}")
 
 
-def _final_log_slack(comparison: Comparison, accuracy: float = 0.0) -> float:
+def _final_log_slack(log_measured: Floats, log_reference: Floats, accuracy: float = 0.0) -> float:
     """log(reference / measured) at the horizon, or where F* was last accurate enough to tell."""
-    clear = np.flatnonzero(comparison.log_measured > log(100 * accuracy))
+    clear = np.flatnonzero(log_measured > log(100 * accuracy))
     last = clear[-1] if accuracy and clear.size else -1
-    return float(comparison.log_reference[last]) - float(comparison.log_measured[last])
+    return float(log_reference[last]) - float(log_measured[last])

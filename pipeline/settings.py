@@ -1,10 +1,13 @@
 """Typed settings. Their values live in `conf/`; each type's description says what it allows."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-MAX_HORIZON = 10**15  # steps and ranks stay exact in a float
+from pipeline.errors import InputError
+
+MAX_HORIZON = 10**15  # Up to here, steps and ranks are exact in a float.
 MAX_DIM = 10**15
 
 
@@ -25,7 +28,6 @@ def whole(low: int, high: float, *, or_word: str = "") -> Any:
 Scale = Annotated[float, number(1e-50, 1e50)]
 Noise = Annotated[float, number(0, 1e50)]
 Size = Annotated[float, Field(ge=1, description=f"a whole number from 1 to {MAX_DIM:g}, or inf")]
-Schedule = Literal["constant", "inverse_sqrt", "inverse"]
 
 
 class Settings(BaseModel):
@@ -39,6 +41,29 @@ class Settings(BaseModel):
         if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation != bool:  # noqa: E721
             raise ValueError
         return value
+
+
+S = TypeVar("S", bound=Settings)
+_KEY = "{name}={value} is not allowed: it must be {allowed}"
+ARGUMENT = "{name} must be {allowed}, not {value!r}"
+
+
+def validate(model: type[S], values: Mapping[str, Any], prefix: str = "", wording: str = _KEY) -> S:
+    """Build the settings, or raise an `InputError` that names the key and what it allows."""
+    try:
+        return model(**values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if not first["loc"]:  # A rule on several keys words its own message.
+            raise InputError(str(first["ctx"]["error"])) from None
+        name = str(first["loc"][0])
+        field = model.model_fields.get(name)
+        if field is None or name not in values:
+            raise InputError(f"{prefix}{name}: {first['msg'].lower()}") from None
+        allowed = field.description or first["msg"].removeprefix("Input should be ")
+        value = values[name]
+        shown = "null" if value is None else str(value).lower() if type(value) is bool else value
+        raise InputError(wording.format(name=prefix + name, value=shown, allowed=allowed)) from None
 
 
 def whole_or_infinite(size: float) -> float:

@@ -3,14 +3,13 @@
 import doctest
 import re
 import shlex
-import shutil
 
 import pytest
 
 from pipeline.app import api
 from pipeline.app.hydra_bridge import plan_overrides
 from pipeline.theory import special
-from tests.support import ROOT, read_points
+from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -57,16 +56,3 @@ def test_every_documented_sweep_is_valid(tmp_path, monkeypatch):
         ]
         if "NAME" not in command:
             assert plan_overrides(overrides, sweep=command.startswith("-m")).points
-
-
-def test_the_recipes_for_adding_a_problem_a_method_and_an_experiment(cli, tmp_path):
-    for part in ("pipeline", "conf", "hydra_plugins"):
-        shutil.copytree(ROOT / part, tmp_path / part)
-    for block in blocks(ROOT / "docs/architecture.md", "(?:python|yaml)"):
-        name, _, content = block.partition("\n")
-        (tmp_path / name.removeprefix("# ")).write_text(content, encoding="utf-8")
-    chosen = ["experiment=horizons", "horizon=1e4", "problem=exponential", "optimizer=slow_decay"]
-    done = cli("-m", *chosen, "output_dir=out", env={"PYTHONPATH": str(tmp_path)})
-    assert done.returncode == 0, done.stderr
-    assert [row["status"] for row in read_points(tmp_path / "out")] == ["ok"] * 4
-    assert "the transition at several horizons" in cli("--help").stdout

@@ -1,1 +1,1 @@
-_target_: pipeline.optimize.gradient_descent.AveragedGradientDescent
+_target_: pipeline.methods.gradient_descent.AveragedGradientDescent

@@ -1,2 +1,2 @@
-_target_: pipeline.optimize.gradient_descent.GradientDescent
+_target_: pipeline.methods.gradient_descent.GradientDescent
 schedule: constant  # or inverse_sqrt (γ/√t), inverse (γ/t), or a line search: exact, backtracking

@@ -1,3 +1,3 @@
-_target_: pipeline.optimize.momentum.Nesterov
+_target_: pipeline.methods.momentum.Nesterov
 momentum: schedule  # (k − 1)/(k + r − 1), or strongly_convex
 r: 3.0

@@ -2,7 +2,7 @@
 step_size: 0.25  # on least squares, the classical step is past SGD's stability limit
 
 optimizer:
-  _target_: pipeline.optimize.stochastic.StochasticGradientDescent
+  _target_: pipeline.methods.stochastic.StochasticGradientDescent
   samples: auto       # finite_sum or fresh; auto is finite_sum, or a spectrum's exact expected loss
   schedule: constant  # or inverse_sqrt, inverse
   output: last        # or average, weighted by the steps

@@ -1,4 +1,4 @@
-_target_: pipeline.optimize.subgradient.Subgradient
+_target_: pipeline.methods.subgradient.Subgradient
 schedule: inverse_sqrt  # or constant, inverse
 output: best            # or average, weighted by the steps
 radius: inf             # project on the ball of this many times R around θ₀

@@ -1,5 +1,5 @@
 # Your own data set or Hessian. The keys are the options of `python -m pipeline forecast`.
-_target_: pipeline.forecasting.problem.FileProblem
+_target_: pipeline.problems.user.file.FileProblem
 path: null          # required
 kind: data          # data, hessian or eigenvalues
 target: null        # a column's name or number, or a file; the last column if none is obvious

@@ -1,16 +1,25 @@
 """From saved results to tables, verdicts and charts."""
 
-import importlib
+import pkgutil
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
-from pipeline.aggregate.common import Analysis
+from pipeline.aggregate import analyses
+from pipeline.charts import Findings
 from pipeline.errors import InputError
 from pipeline.records import PointResult
 
 
-def find_analysis(name: str) -> Callable[[Sequence[PointResult]], Analysis]:
-    names = sorted(path.stem for path in Path(__file__).with_name("analyses").glob("[a-z]*.py"))
-    if name not in names:
-        raise InputError(f"analysis={name} is unknown: it must be one of {', '.join(names)}")
-    return importlib.import_module(f"{__name__}.analyses.{name}").analyse  # type: ignore[no-any-return]
+def find_analysis(name: str) -> Callable[[Sequence[PointResult]], Findings]:
+    """A built-in analysis by its name, or a user's own as `module.function`."""
+    built_in = [module.name for module in pkgutil.iter_modules(analyses.__path__)]
+    path = f"{analyses.__name__}.{name}.analyse" if name in built_in else name
+    try:
+        found: Callable[[Sequence[PointResult]], Findings] = pkgutil.resolve_name(path)
+        if not callable(found):
+            raise ValueError("it is no function")
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(
+            f"analysis={name} is unknown ({error}): it must be one of {', '.join(built_in)}, or "
+            "a function of your own as module.function"
+        ) from None
+    return found

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from pipeline.numerics import LOG_2, LOG_10, Floats
-from pipeline.records import Curve, PointResult
+from pipeline.records import Curve, PointResult, names
 
 _EXPONENTIAL_FROM = 4.0  # the ridge has cut the gap by e^4 or more
 _DEEP = 15.0  # likewise, for a rate that is good to four digits
@@ -39,13 +39,13 @@ class Transition:
 def measure(points: Mapping[float, PointResult]) -> Transition:
     """`points` is keyed by λk."""
     least = points[min(points)]
-    exponent = least.metrics.get("fit/exponent")
+    exponent = least.metrics.get(names.EXPONENT)
     if 0 in points:
         reference = _smoothed(least)
     elif exponent is not None:
         # The fit of the weakest ridge tells the power law that it bends away from.
         steps = _smoothed(least).steps
-        log_amplitude = LOG_10 * least.metrics["fit/log10_amplitude"]
+        log_amplitude = LOG_10 * least.metrics[names.AMPLITUDE]
         reference = Curve(steps, log_amplitude - exponent * np.log(steps))
     else:
         return Transition(None, None, None, {})
@@ -55,14 +55,14 @@ def measure(points: Mapping[float, PointResult]) -> Transition:
 
 
 def _smoothed(result: PointResult) -> Curve:
-    steps, log_gap = result.curves.get("optimize/trend") or result.curves["optimize/gap"]
-    accuracy = result.metrics.get("spectrum/accuracy", 0.0)
+    steps, log_gap = result.curves.get(names.TREND) or result.curves[names.GAP]
+    accuracy = result.metrics.get(names.ACCURACY, 0.0)
     usable = (steps > 0) & (log_gap > (math.log(100 * accuracy) if accuracy else -math.inf))
     return Curve(steps[usable], log_gap[usable])
 
 
 def _ratio(lambda_k: float, result: PointResult, reference: Curve) -> Ratio:
-    curve, horizon = _smoothed(result), result.curves["optimize/gap"].steps[-1]
+    curve, horizon = _smoothed(result), result.curves[names.GAP].steps[-1]
     steps, own, theirs = np.intersect1d(curve.steps, reference.steps, return_indices=True)
     return Ratio(
         steps, lambda_k * steps / horizon, curve.log_values[own] - reference.log_values[theirs]

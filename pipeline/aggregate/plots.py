@@ -5,53 +5,45 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.aggregate.common import Results
+from pipeline.aggregate.groups import Results
 from pipeline.charts import Panel, Series
 from pipeline.numerics import exp, log
-from pipeline.records import PointResult
+from pipeline.records import PointResult, names
+from pipeline.theory.bounds import BOUNDS
 
 ITERATION, GAP = "iteration k", "gap F(θₖ) − F*"
 
-BOUND_LABELS = {
-    "strongly_convex": "(1 − μ/h₁)²ᵏ a₀",
-    "one_over_k": "R²/(4eγk)",
-    "tight": "LR²/(4kLγ + 2)",
-    "smooth_strongly_convex": "(1 − μ/L)ᵏ a₀",
-    "lojasiewicz": "‖F′‖²/(2μ)",
-    "exact_line_search": "((L − μ)/(L + μ))²ᵏ a₀",
-    "nesterov": "2LR²/(k² + 5k + 6)",
-    "nesterov_strongly_convex": "(1 − √q)ᵏ (a₀ + μR²/2)",
-    "subgradient": "(R² + B²Σγ²)/(2Σγ)",
-    "sgd": "(R² + B²Σγ²)/(2Σγ)",
-}
+# These bounds only weaken one that is drawn.
+_LOOSER = ("exponential", "one_over_k_simple", "smooth_one_over_k", "inverse_sqrt")
 
 
-def series(result: PointResult, name: str = "optimize/gap", **style: Any) -> list[Series]:
+def series(result: PointResult, name: str = names.GAP, **style: Any) -> list[Series]:
     """A stored curve from step 1 on, if the point has it. A sampled gap gets its error band."""
     if name not in result.curves:
         return []
     steps, log_values = result.curves[name]
     shown = steps > 0
-    if name == "optimize/gap":  # what lies at the accuracy of F* is no measurement
-        shown &= log_values > log(2 * result.metrics.get("spectrum/accuracy", 0))
+    if name == names.GAP:  # What lies at the accuracy of F* is no measurement.
+        shown &= log_values > log(2 * result.metrics.get(names.ACCURACY, 0))
     values = exp(log_values[shown])
-    if name == "optimize/gap" and "optimize/standard_error" in result.curves:
-        margin = 2 * exp(result.curves["optimize/standard_error"].log_values[shown])
+    if name == names.GAP and names.STANDARD_ERROR in result.curves:
+        margin = 2 * exp(result.curves[names.STANDARD_ERROR].log_values[shown])
         style["band"] = np.maximum(values - margin, values / 10), values + margin
     return [Series(steps[shown], values, **style)]
 
 
 def law(result: PointResult) -> list[Series]:
-    return series(result, "bounds/law", label="asymptotic law", style="dashed")
+    return series(result, names.LAW, label="asymptotic law", style="dashed")
 
 
 def bounds(result: PointResult) -> list[Series]:
     """Each distinct bound that applies, always in the same colour."""
+    drawn = [key for key, b in BOUNDS.items() if b.name not in _LOOSER and b.measured == names.GAP]
     return [
         line
-        for colour, (name, label) in enumerate(BOUND_LABELS.items())
+        for index, key in enumerate([*drawn, names.bound("sgd")])
         for line in series(
-            result, f"bounds/{name}", label=label, style="dotted", colour=1 + colour % 7
+            result, key, label=BOUNDS[key].formula, style="dotted", colour=1 + index % 7
         )
     ]
 
@@ -92,34 +84,13 @@ def overlay(
 
 def spectrum_panel(result: PointResult, title: str = "") -> Panel:
     """The eigenvalues and the target, with the fitted power law over its window."""
-    lines = [
-        *series(
-            result, "spectrum/target", label="target's share of the gap", style="dots", colour=4
-        ),
-        *series(result, "spectrum/eigenvalue", label="eigenvalue", style="dots", colour=0),
-    ]
+    lines = series(result, names.TARGET, label="target's share of the gap", style="dots", colour=4)
+    lines += series(result, names.EIGENVALUE, label="eigenvalue", style="dots", colour=0)
     metrics, window = result.metrics, None
-    if "spectrum/alpha" in metrics:
-        window = metrics["spectrum/window_start"], metrics["spectrum/window_end"]
+    if names.ALPHA in metrics:
+        window = metrics[names.FIRST_RANK], metrics[names.LAST_RANK]
         ranks = np.geomspace(max(window[0] / 10, 1), window[1], 2)
-        fitted = exp(
-            np.log(10) * metrics["spectrum/log10_top"] - metrics["spectrum/alpha"] * np.log(ranks)
-        )
+        fitted = 10 ** metrics[names.LOG10_TOP] * ranks ** -metrics[names.ALPHA]
         lines.append(Series(ranks, fitted, "fitted power law", "dashed"))
-        title = f"{title}   fitted α = {metrics['spectrum/alpha']:.2f}".strip()
+        title = f"{title}   fitted α = {metrics[names.ALPHA]:.2f}".strip()
     return Panel("rank i", "value", lines, title, window=window)
-
-
-def agreement_panel(predicted: Sequence[float], measured: Sequence[float], name: str) -> Panel:
-    ends = [min(predicted), max(predicted)] if predicted else []
-    lines = [
-        Series(ends, ends, "equality", "dashed"),
-        Series(predicted, measured, "measured", "dots", colour=1),
-    ]
-    return Panel(
-        f"predicted {name}",
-        f"fitted {name}",
-        lines if predicted else [],
-        xscale="linear",
-        yscale="linear",
-    )

@@ -1,17 +1,18 @@
 """The figures of a transition."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import labeller, some
+from pipeline.aggregate.groups import labeller, some
 from pipeline.aggregate.transition_verdict import Group
 from pipeline.charts import Chart, Field, Panel, Series
 from pipeline.fit.curve import local_exponents
 from pipeline.numerics import exp
-from pipeline.records import Curve, PointResult
+from pipeline.records import Curve, PointResult, names
 from pipeline.theory.special import crossover, local_exponent, log_transition
 
 _SHADE = "λk at the horizon"
@@ -100,12 +101,12 @@ def _local_exponents(groups: Sequence[Group], label: Callable[[PointResult], str
     for group in groups:
         lines, omega = [], group.transition.exponent
         for point in some(group.points, 6):
-            curve = point.curves.get("optimize/trend") or point.curves["optimize/gap"]
-            stride = 1 if group.follows_law else 12  # long chords step over an oscillation
+            curve = point.curves.get(names.TREND) or point.curves[names.GAP]
+            stride = 1 if group.follows_law else 12  # Long chords step over an oscillation.
             steps, slopes = local_exponents(Curve(*(column[::stride] for column in curve)))
             lines.append(Series(steps, slopes, **_ridge_style(point)))
             if omega and _has_master_curve(group):
-                z = 2 * point.metrics["optimize/step"] * point.metrics["spectrum/ridge"] * steps
+                z = 2 * point.metrics[names.STEP] * point.metrics[names.RIDGE] * steps
                 lines.append(
                     Series(
                         steps, local_exponent(omega, np.minimum(z, 1e4)), "asymptotic law", "dashed"
@@ -127,9 +128,12 @@ def _exponents(groups: Sequence[Group]) -> Chart:
     predicted, fitted = [r["exponent_predicted"] for r in rows], [r["exponent"] for r in rows]
     errors = [100 * (measured / law - 1) for measured, law in zip(fitted, predicted, strict=True)]
     dots = [Series(predicted, errors, "measured", "dots", colour=1)] if rows else []
+    ends = [min(predicted), max(predicted)] if rows else []
+    both = [Series(ends, ends, "equality", "dashed"), *(replace(line, y=fitted) for line in dots)]
     panels = [
-        plots.agreement_panel(predicted, fitted, "exponent"),
-        Panel("predicted exponent", "error (%)", dots, xscale="linear", yscale="linear"),
+        Panel("predicted exponent", label, lines, "", "linear", "linear")
+        for label, lines in (("fitted exponent", both), ("error (%)", dots))
+        if rows
     ]
     return Chart(
         "exponents", "The exponent fitted to each curve alone, against the theory's.", panels
@@ -152,8 +156,8 @@ def _regimes(groups: Sequence[Group]) -> Chart:
         strongest, step = group.points[-1], group.points[0].number("step_size")
         if group.transition.crossover:
             halved.append((step * group.transition.crossover, value))
-        if "fit/knee" in strongest.metrics and strongest.notes["ended_by"] == "ridge":
-            share = strongest.metrics["fit/knee"] / strongest.number("horizon")
+        if names.KNEE in strongest.metrics and strongest.notes[names.ENDED_BY] == "ridge":
+            share = strongest.metrics[names.KNEE] / strongest.number("horizon")
             knees.append((step * strongest.number("lambda_k") * share, value))
     lines = [
         Series([crossover(value) / 2 for value in omega], omega, "crossover, predicted", "dashed"),

@@ -6,25 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.aggregate.collapse import Ratio, Transition, measure
-from pipeline.aggregate.common import Results, Row, shared_keys, why_not
+from pipeline.aggregate.groups import Results, Row, law_of, shared_keys
+from pipeline.aggregate.tables import ruling
 from pipeline.numerics import Floats
-from pipeline.records import PointResult, Status
-from pipeline.theory.laws import gap_exponent
+from pipeline.records import PointResult, Status, Verdict, names
+from pipeline.theory.constants import gap_exponent
 from pipeline.theory.special import crossover, log_transition
 
 _MODEL_TOLERANCE = {"exponent": 0.01, "crossover": 0.02, "rate": 0.02, "collapse": 0.02}
-# A sample's spectrum falls in steps, around which its curves wander. Its exponent is held to an
+# A sample's spectrum falls in steps, which make its curves ripple. Its exponent is held to an
 # absolute tolerance, and its crossover and rate only through the collapse.
 _SAMPLE_TOLERANCE = {"exponent": 0.04, "collapse": 0.35}
-_SHORTEST_RUN = 1000  # steps of classical size, before which the law's 1/k terms show
-_FEWEST_MODES = 15  # with fewer, the curve shows each one's own decay
+_SHORTEST_RUN = 1000  # Before this many classical steps, the law's 1/k terms show.
+_FEWEST_MODES = 15  # With fewer, the curve shows each one's own decay.
 
 
 @dataclass(frozen=True)
 class Group:
     """Points that differ only in λk, with what was found."""
 
-    points: Results  # those that converged, by increasing λk
+    points: Results  # These are the ones that converged, by increasing λk.
     transition: Transition
     row: Row
 
@@ -51,10 +52,10 @@ def examine(members: Results) -> Group:
     row["collapse_error"] = errors[0] if errors else None
     if not points:
         statuses = " or ".join(sorted({result.status for result in members}))
-        verdict, reason = "insufficient", f"every point {statuses}"
+        verdict, reason = Verdict.INSUFFICIENT, f"every point {statuses}"
     else:
         verdict, reason = _judge(row, points, errors[1] if errors else None)
-    return Group(points, found, row | {"verdict": verdict, "reason": reason})
+    return Group(points, found, row | ruling(verdict, reason))
 
 
 def _lambda_k(result: PointResult) -> float:
@@ -67,9 +68,8 @@ def _is_model(result: PointResult) -> bool:
 
 def _predict(result: PointResult) -> dict[str, float | None]:
     """The transition is known for constant-step gradient descent on a spectrum, and no further."""
-    keys, exponent = result.keys, result.metrics.get("bounds/exponent_predicted")
-    plain = keys["optimizer"] == "gd" and keys["optimizer.schedule"] == "constant"
-    if not plain or "spectrum/eigenvalue" not in result.curves:
+    exponent = result.metrics.get(names.EXPONENT_PREDICTED)
+    if not law_of(result).has_transition or names.EIGENVALUE not in result.curves:
         return {"exponent": exponent, "crossover": None, "rate": None}
     if _is_model(result) and exponent:
         exponent = gap_exponent(result.number("alpha"), result.number("beta"))
@@ -96,41 +96,41 @@ def _collapse_errors(found: Transition, result: PointResult) -> tuple[float, flo
     return float(errors.max()), float((errors - z * (z + 4 * found.exponent) / (2 * steps)).max())
 
 
-def _judge(row: Row, points: Results, collapse_excess: float | None) -> tuple[str, str]:
+def _judge(row: Row, points: Results, collapse_excess: float | None) -> tuple[Verdict, str]:
     least = points[0]
     if obstacle := _obstacle(row, least):
-        return "insufficient", obstacle
+        return Verdict.INSUFFICIENT, obstacle
     if misses := _misses(row, collapse_excess, _is_model(least)):
         if early := _too_early(least):
-            return "insufficient", f"{early} for an asymptotic law: {misses}"
-        return "mismatch", misses
+            return Verdict.INSUFFICIENT, f"{early} for an asymptotic law: {misses}"
+        return Verdict.MISMATCH, misses
     lacking = {
-        "exponent": why_not(least, "fit/outcome"),
+        "exponent": least.why_not(names.FIT),
         "crossover": "the grid needs a λk above 0 on each side of the crossover",
         "rate": "the grid needs a λk of 10/step_size or so, and enough checkpoints, for the rate",
     }
     if reasons := [reason for name, reason in lacking.items() if row[name] is None]:
-        return "insufficient", "; ".join(reasons)
+        return Verdict.INSUFFICIENT, "; ".join(reasons)
     if _is_model(least):
-        return "recovered", "all agree with the law, within its own error of z²/(4k)"
+        return Verdict.RECOVERED, "all agree with the law, within its own error of z²/(4k)"
     judged = (
         "the collapse" if row["exponent_predicted"] is None else "the exponent and the collapse"
     )
-    return "recovered", f"judged on {judged}; a sample's crossover and rate can stray further"
+    return Verdict.RECOVERED, f"judged on {judged}; a sample's crossover and rate can stray further"
 
 
 def _obstacle(row: Row, least: PointResult) -> str | None:
     """Why the law of the transition cannot be held against these points, if it cannot."""
     if row["rate_predicted"] is None:
         reason = "no prediction for the transition, whose law is constant-step gd's on a spectrum"
-        if least.notes.get("bounds/regime") == "border":
+        if least.notes.get(names.REGIME) == Verdict.BORDER:
             return f"{reason}; the exponent without a ridge is at a border between two regimes"
         return reason
     if least.number("step_size") == 2:
         return "at step_size=2 the top mode never shrinks"
-    reached = 2 * least.metrics["optimize/step"] * least.number("horizon")
+    reached = 2 * least.metrics[names.STEP] * least.number("horizon")
     # The model's last mode begins to bend its curve long before the knee.
-    if reached * least.metrics.get("spectrum/edge", 0) > (1e-3 if _is_model(least) else 1):
+    if reached * least.metrics.get(names.EDGE, 0) > (1e-3 if _is_model(least) else 1):
         return "finite size ends the power law near the horizon, and hides the ridge"
     return None
 
@@ -139,7 +139,7 @@ def _too_early(least: PointResult) -> str | None:
     length = least.number("horizon") * min(least.number("step_size"), 1)
     if length < _SHORTEST_RUN:
         return "the horizon is too short"
-    if math.log(length) < least.metrics.get("spectrum/alpha", 0) * math.log(_FEWEST_MODES):
+    if math.log(length) < least.metrics.get(names.ALPHA, 0) * math.log(_FEWEST_MODES):
         return "too few modes move within the horizon"
     return None
 

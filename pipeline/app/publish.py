@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipeline.aggregate import find_analysis
-from pipeline.aggregate.common import Analysis, labeller
+from pipeline.aggregate.groups import labeller
 from pipeline.aggregate.overview import bounds_table, point_row, points_table
 from pipeline.app.folder import Manifest, SweepFolder
 from pipeline.app.result_file import FORMAT
 from pipeline.app.tracking.writer import Writer
+from pipeline.charts import Findings as Analysis
 from pipeline.errors import RunError
 from pipeline.records import PointResult, Status
 from pipeline.report.files import write_bytes

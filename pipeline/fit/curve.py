@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.fit.model import Fitted, fit_model
 from pipeline.numerics import LOG_2, Floats, log, spread
-from pipeline.records import Curve, Cutoff, Estimate, Fit, Inapplicable, Trajectory
+from pipeline.records import Curve, Cutoff, Estimate, Fit, Inapplicable, Trajectory, names
 
 _MIN_POINTS = 8
 _TRIAL_POINTS = 24  # enough to tell one bend from the other
@@ -19,14 +19,14 @@ _FARTHEST_KNEE = 10.0  # a knee more horizons away than this has not been seen
 
 
 def fit_trajectory(trajectory: Trajectory, accuracy: float = 0.0) -> Fit:
-    """Fit a method's curve, leaving out gaps that the `accuracy` of F* blurs."""
+    """Fit a method's curve, leaving out the gaps that are near the `accuracy` of F*."""
     if trajectory.diverged:
         raise Inapplicable("the method diverged")
     log_gap = trajectory.log_gap
     late = log_gap[len(log_gap) // 2 :]
     if np.any(late[1:] > late[:-1]):
         # Checkpoints catch an oscillation at random phases; its local mean has no such noise.
-        log_gap = trajectory.companions.get("trend", log_gap)
+        log_gap = trajectory.curves.get(names.TREND, log_gap)
     usable = (trajectory.steps > 0) & (log_gap > log(100 * accuracy))
     return fit_power_law(Curve(trajectory.steps[usable], log_gap[usable]))
 

@@ -5,21 +5,22 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from pipeline.errors import InputError
-from pipeline.forecasting import references
-from pipeline.forecasting.bracket import Bracket, Count, solve
-from pipeline.forecasting.journal import Journal
+from pipeline.forecasting import counts, references
+from pipeline.forecasting.counts import Count, oscillates, solve
 from pipeline.forecasting.references import Reference
-from pipeline.forecasting.regression import regression
-from pipeline.forecasting.request import Optimizer, Request
+from pipeline.forecasting.request import METHODS, Request
 from pipeline.forecasting.result import Alternative, Forecast
-from pipeline.forecasting.samples import Samples
-from pipeline.forecasting.sources import Source
+from pipeline.problems.user.journal import Journal
+from pipeline.problems.user.regression import regression
+from pipeline.problems.user.samples import Samples
+from pipeline.problems.user.sources import Source
 from pipeline.records import SpectrumFit
-from pipeline.theory.laws import gap_exponent
+from pipeline.spectra.bracket import Bracket
+from pipeline.theory.constants import gap_exponent
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class Evidence:
     """A forecast, with what its figures are drawn from."""
 
     forecast: Forecast
@@ -29,19 +30,19 @@ class Analysis:
     bounds: Mapping[str, Reference]
 
 
-def analyse(source: Source, request: Request, journal: Journal) -> Analysis:
+def analyse(source: Source, request: Request, journal: Journal) -> Evidence:
     loaded = source.load(request, journal)
     if isinstance(loaded, Samples):
         problem = regression(loaded, request, request.seed, journal)
         (rows, columns), left_out, dim = loaded.inputs.shape, loaded.left_out, problem.dim
         bracket = solve(problem, request, journal)
-        del problem  # the other scaling needs its memory
+        del problem  # The other scaling needs its memory.
         rescaled = _other_scale(loaded, request, bracket)
     else:
         rows = columns = dim = loaded.dim
         left_out, bracket, rescaled = 0, solve(loaded, request, journal), []
 
-    count = bracket.count(request.optimizer, request.epsilon)
+    count = counts.count(bracket, request.optimizer, request.epsilon)
     _qualify(bracket, count, request, journal)
     fit, law = references.fitted_law(bracket, min(rows, dim), request.optimizer, request.epsilon)
     bounds = references.bounds(bracket, request.optimizer, request.epsilon)
@@ -70,11 +71,11 @@ def analyse(source: Source, request: Request, journal: Journal) -> Analysis:
         bound_iterations={name: bound.iterations for name, bound in bounds.items()},
         knee=knee,
         knee_cause=cause,
-        alternatives=(_other_optimizer(bracket, request), *rescaled, *_ridges(bracket, request)),
+        alternatives=(*_other_optimizers(bracket, request), *rescaled, *_ridges(bracket, request)),
         notes=tuple(journal.notes),
         warnings=tuple(journal.warnings),
     )
-    return Analysis(forecast, bracket, fit, law, bounds)
+    return Evidence(forecast, bracket, fit, law, bounds)
 
 
 def _exponents(fit: SpectrumFit | None) -> tuple[float | None, float | None, float | None]:
@@ -95,12 +96,12 @@ def _qualify(bracket: Bracket, count: Count, request: Request, journal: Journal)
             f"without a ridge, Lanczos has {side}: slow modes that it has not met would raise "
             "the count; give a ridge to bound them"
         )
-    elif request.optimizer == "gd" and count.high is None:
+    elif not oscillates(request.optimizer) and count.high is None:
         journal.warnings.append(
-            "the count rests on curvatures that the rounding of the products blurs, so it has no "
+            "the count rests on curvatures that are within the products' rounding, so it has no "
             "upper bound: raise the ridge, or use double precision"
         )
-    if request.optimizer == "nesterov" and not count.exact:
+    if oscillates(request.optimizer) and not count.exact:
         basis = "Lanczos's rule, which brackets gradient descent only"
         if not bracket.products:
             basis = "a scan of its large-k form, which can miss a brief earlier dip"
@@ -109,13 +110,20 @@ def _qualify(bracket: Bracket, count: Count, request: Request, journal: Journal)
         journal.notes.append("the knee is the ridge's; a spectrum that runs out first bends sooner")
 
 
-def _alternative(option: str, value: str | float, count: Count) -> Alternative:
-    return Alternative(option=option, value=value, iterations=count.value, exact=count.exact)
+def _alternative(option: str, bracket: Bracket, request: Request) -> Alternative:
+    value, found = (
+        getattr(request, option),
+        counts.count(bracket, request.optimizer, request.epsilon),
+    )
+    return Alternative(option=option, value=value, iterations=found.value, exact=found.exact)
 
 
-def _other_optimizer(bracket: Bracket, request: Request) -> Alternative:
-    other: Optimizer = "nesterov" if request.optimizer == "gd" else "gd"
-    return _alternative("optimizer", other, bracket.count(other, request.epsilon))
+def _other_optimizers(bracket: Bracket, request: Request) -> Iterator[Alternative]:
+    for other in METHODS:
+        if other != request.optimizer:
+            yield _alternative(
+                "optimizer", bracket, request.model_copy(update={"optimizer": other})
+            )
 
 
 def _other_scale(samples: Samples, request: Request, bracket: Bracket) -> list[Alternative]:
@@ -126,16 +134,15 @@ def _other_scale(samples: Samples, request: Request, bracket: Bracket) -> list[A
     aside = Journal()
     try:
         rescaled = solve(regression(samples, other, other.seed, aside), other, aside)
-    except InputError:  # an operator cannot be scaled, and raw columns can be past all precision
+    except InputError:  # An operator cannot be scaled, and raw columns can be past all precision.
         return []
-    return [_alternative("scale", other.scale, rescaled.count(other.optimizer, other.epsilon))]
+    return [_alternative("scale", rescaled, other)]
 
 
 def _ridges(bracket: Bracket, request: Request) -> Iterator[Alternative]:
     """The first two powers of ten that are large enough to act before the goal is reached."""
-    spectrum = bracket.gauss
-    felt = spectrum.smoothness / bracket.count("gd", request.epsilon).value
-    power = math.floor(math.log10(max(felt, 2 * request.ridge))) + 1
+    least = bracket.gauss.smoothness / counts.count(bracket, "gd", request.epsilon).value
+    power = math.floor(math.log10(max(least, 2 * request.ridge))) + 1
     for ridge in (float(f"1e{power}"), float(f"1e{power + 1}")):
-        count = bracket.with_ridge(ridge).count(request.optimizer, request.epsilon)
-        yield _alternative("ridge", ridge, count)
+        changed = request.model_copy(update={"ridge": ridge})
+        yield _alternative("ridge", bracket.with_ridge(ridge), changed)

@@ -4,18 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipeline.forecasting.analysis import analyse
-from pipeline.forecasting.journal import Journal
-from pipeline.forecasting.request import (
-    Features,
-    Kind,
-    Missing,
-    Optimizer,
-    Request,
-    Scaling,
-    Solver,
-)
+from pipeline.forecasting.request import Optimizer, Request, Solver
 from pipeline.forecasting.result import Forecast
-from pipeline.forecasting.sources import Source
+from pipeline.problems.user.journal import Journal
+from pipeline.problems.user.recipe import Features, Kind, Missing, Scaling
+from pipeline.problems.user.sources import Source
+from pipeline.settings import ARGUMENT, validate
 
 
 def forecast(
@@ -52,20 +46,8 @@ def forecast(
     >>> forecast([1.0, 0.01], kind="eigenvalues", epsilon=1e-6).iterations
     458
     """
-    request = Request.checked(
-        kind=kind,
-        ridge=ridge,
-        epsilon=epsilon,
-        optimizer=optimizer,
-        scale=scale,
-        features=features,
-        width=width,
-        bandwidth=bandwidth,
-        missing=missing,
-        drop=drop,
-        categorical=categorical,
-        method=method,
-        max_steps=max_steps,
-        seed=seed,
+    given = locals()
+    request = validate(
+        Request, {name: given[name] for name in Request.model_fields}, wording=ARGUMENT
     )
     return analyse(Source(data, target, gradient), request, Journal()).forecast

@@ -4,22 +4,20 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import expit
 
 from pipeline.charts import Chart, Panel, Series, Table
-from pipeline.forecasting import descent, nesterov
-from pipeline.forecasting.analysis import Analysis
-from pipeline.forecasting.journal import counted
-from pipeline.forecasting.references import known_modes
+from pipeline.engines.closed_form import log_odds
+from pipeline.forecasting.analysis import Evidence
+from pipeline.forecasting.counts import oscillates, relative_gap
+from pipeline.forecasting.references import Reference, known_modes
 from pipeline.forecasting.result import Forecast
 from pipeline.numerics import Floats, exp
-from pipeline.records import Curve
+from pipeline.problems.user.journal import counted
+from pipeline.records import Curve, names
+from pipeline.theory.bounds import BOUNDS
 
 _OPTIMIZERS = {"gd": "Gradient descent", "nesterov": "Nesterov's method"}
-_BOUNDS = {
-    "strongly_convex": "Bound (1 − μ/h₁)²ᵏ a₀",
-    "one_over_k": "Bound R²/(4eγk)",
-    "nesterov": "Bound 2h₁R²/(k² + 5k + 6)",
-}
 _CAUSES = {"ridge": "the ridge", "dimension": "the spectrum runs out"}
 _POINTS = 300
 
@@ -39,22 +37,23 @@ def headline(result: Forecast) -> str:
     )
 
 
-def tables(analysis: Analysis) -> list[Table]:
-    return [_counts(analysis), _alternatives(analysis.forecast), _facts(analysis)]
+def tables(evidence: Evidence) -> list[Table]:
+    return [_counts(evidence), _alternatives(evidence.forecast), _problem(evidence)]
 
 
-def gap_curve(analysis: Analysis) -> Curve:
+def gap_curve(evidence: Evidence) -> Curve:
     """log(a_k/a₀) for the chosen optimizer, to a little past its count."""
-    result = analysis.forecast
-    return _curve(analysis, result.optimizer, _steps(3 * result.iterations))
+    result = evidence.forecast
+    steps = _steps(3 * result.iterations)
+    return Curve(steps, relative_gap(evidence.bracket.gauss, result.optimizer, steps))
 
 
-def chart(analysis: Analysis) -> Chart:
+def chart(evidence: Evidence) -> Chart:
     caption = "The gap that the method will reach, beside the bounds and the fitted law."
-    panels = [_convergence(analysis)]
-    if known_modes(analysis.bracket).dim > 1:
+    panels = [_convergence(evidence)]
+    if known_modes(evidence.bracket).dim > 1:
         caption += " Right: the eigenvalues, and each mode's share of the first gap."
-        panels.append(_spectrum(analysis))
+        panels.append(_spectrum(evidence))
     return Chart("forecast", caption, panels)
 
 
@@ -67,12 +66,11 @@ def _ratio(count: int, reference: int) -> str:
     return f"{_whole(ratio)}×" if ratio >= 100 else f"{ratio:.3g}×"
 
 
-def _counts(analysis: Analysis) -> Table:
-    result = analysis.forecast
+def _counts(evidence: Evidence) -> Table:
+    result = evidence.forecast
     source = f"Lanczos, {result.products:,} products" if result.products else "Exact spectrum"
     rows = [{"source": source, "count": _whole(result.iterations), "remark": ""}]
-    bounds = {_BOUNDS[name]: bound for name, bound in analysis.bounds.items()}
-    for name, reference in {"Fitted power law": analysis.law, **bounds}.items():
+    for name, reference in _references(evidence).items():
         if count := reference.iterations:
             remark = f"{_ratio(count, result.iterations)} the forecast"
             remark += f"; {reference.objection}" if reference.objection else ""
@@ -96,12 +94,12 @@ def _alternatives(result: Forecast) -> Table:
     return Table("What would change it", columns, rows, caption)
 
 
-def _facts(analysis: Analysis) -> Table:
-    result, fit = analysis.forecast, analysis.fit
+def _problem(evidence: Evidence) -> Table:
+    result, fit = evidence.forecast, evidence.fit
     size = f"{counted(result.rows, 'row')}, {counted(result.columns, 'column')}"
     if result.dimension != result.columns:
         size += f", {counted(result.dimension, 'feature')}"
-    facts = {
+    entries = {
         "Size": size,
         "L, the top eigenvalue": f"{result.top_eigenvalue:.6g}",
         "λ, the ridge": f"{result.ridge:g} (λ/L = {result.ridge / result.top_eigenvalue:.3g})",
@@ -111,19 +109,19 @@ def _facts(analysis: Analysis) -> Table:
         "β, of the initial error": result.beta,
         "ω, of gradient descent": result.omega,
     }
-    facts |= {name: "–" if value is None else f"{value:.2f}" for name, value in exponents.items()}
+    entries |= {name: "–" if value is None else f"{value:.2f}" for name, value in exponents.items()}
     if result.knee is None or result.knee_cause is None:
-        facts["Knee"] = "not known without a ridge"
+        entries["Knee"] = "not known without a ridge"
     else:
-        step = _whole(max(result.knee, 1)) + ("" if analysis.bracket.complete else " at the latest")
-        facts["Knee"] = f"step {step}; cause: {_CAUSES[result.knee_cause]}"
+        step = _whole(max(result.knee, 1)) + ("" if evidence.bracket.complete else " at the latest")
+        entries["Knee"] = f"step {step}; cause: {_CAUSES[result.knee_cause]}"
     caption = "Past the knee, gradient descent converges exponentially."
     if fit:
         caption += f" The exponents are from ranks {fit.window[0]:,.0f} to {fit.window[1]:,.0f}"
         caption += ", and only rough: this is no power law." if fit.objection else "."
     if result.omega is not None and result.omega <= 0:
         caption += " At ω ≤ 0 slow modes hold much of the gap, and it falls as no power of k."
-    rows = [{"name": name, "value": value} for name, value in facts.items()]
+    rows = [{"name": name, "value": value} for name, value in entries.items()]
     return Table("The problem", {"name": "Quantity", "value": "Value"}, rows, caption)
 
 
@@ -131,21 +129,18 @@ def _steps(last: float) -> Floats:
     return np.unique(np.geomspace(1, max(float(last), 10), _POINTS).round())
 
 
-def _curve(analysis: Analysis, optimizer: str, steps: Floats) -> Curve:
-    spectrum = analysis.bracket.gauss
-    if optimizer == "nesterov":
-        return Curve(steps, nesterov.relative_gap(spectrum, steps))
-    return Curve(steps, descent.relative_gap(spectrum, spectrum, steps))
+def _references(evidence: Evidence) -> dict[str, Reference]:
+    bounds = {f"Bound {BOUNDS[names.bound(k)].formula}": v for k, v in evidence.bounds.items()}
+    return {"Fitted power law": evidence.law, **bounds}
 
 
-def _convergence(analysis: Analysis) -> Panel:
-    result = analysis.forecast
+def _convergence(evidence: Evidence) -> Panel:
+    result = evidence.forecast
     slowest = max(result.iterations, result.alternatives[0].iterations)
     steps = _steps(10 * slowest)
     limits = (result.epsilon / 100, 3.0)
-    series = [*_methods(analysis, steps)]
-    named = {_BOUNDS[name]: bound for name, bound in analysis.bounds.items()}
-    for colour, (name, other) in enumerate({"Fitted power law": analysis.law, **named}.items(), 2):
+    series = [*_methods(evidence, steps)]
+    for colour, (name, other) in enumerate(_references(evidence).items(), 2):
         if other.curve:
             series.append(Series(steps, exp(other.curve(steps)), name, "dashed", colour))
     series.append(Series(steps[[0, -1]], [result.epsilon] * 2, "Goal ε", "dotted", 6))
@@ -155,19 +150,19 @@ def _convergence(analysis: Analysis) -> Panel:
     return Panel("iteration k", "gap / first gap", series, xlim=(1, steps[-1]), ylim=limits)
 
 
-def _methods(analysis: Analysis, steps: Floats) -> Iterator[Series]:
-    bracket, band = analysis.bracket, None
+def _methods(evidence: Evidence, steps: Floats) -> Iterator[Series]:
+    bracket, band = evidence.bracket, None
     if bracket.two_sided and not bracket.complete:
         sides = (bracket.gauss, bracket.radau), (bracket.radau, bracket.gauss)
-        low, high = (exp(descent.relative_gap(*side, steps)) for side in sides)
+        low, high = (expit(list(map(log_odds(*side), steps))) for side in sides)
         band = (np.maximum(low, 1e-100), np.maximum(high, 1e-100))
     for colour, (optimizer, name) in enumerate(_OPTIMIZERS.items()):
-        gaps = exp(_curve(analysis, optimizer, steps).log_values)
-        yield Series(steps, gaps, name, colour=colour, band=band if optimizer == "gd" else None)
+        gaps = exp(relative_gap(bracket.gauss, optimizer, steps))
+        yield Series(steps, gaps, name, colour=colour, band=None if oscillates(optimizer) else band)
 
 
-def _spectrum(analysis: Analysis) -> Panel:
-    spectrum, modes = analysis.bracket.gauss, known_modes(analysis.bracket)
+def _spectrum(evidence: Evidence) -> Panel:
+    spectrum, modes = evidence.bracket.gauss, known_modes(evidence.bracket)
     ranks = np.unique(np.geomspace(1, modes.dim, 2000).round())
     at, log_top = ranks.astype(int) - 1, math.log(spectrum.top)
     values = exp(modes.log_eigenvalue[at] - log_top)
@@ -176,7 +171,7 @@ def _spectrum(analysis: Analysis) -> Panel:
         Series(ranks, shares, "Share of the first gap", "dots", 5),
         Series(ranks, values, "Eigenvalue / L", "dots"),
     ]
-    if fit := analysis.fit:
+    if fit := evidence.fit:
         line = exp(fit.log_top - log_top - fit.alpha.value * np.log(fit.window))
         series.append(Series(fit.window, line, "Fitted power law", "dashed", 2))
     lowest = max(min(values.min(), shares.min()), values.min() * 1e-6)

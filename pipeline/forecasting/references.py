@@ -3,28 +3,21 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from pipeline.bounds import quadratic, smooth
-from pipeline.bounds.laws import measured_laws
-from pipeline.bounds.run import Guarantee, Run
 from pipeline.fit.spectrum import fit_spectrum
-from pipeline.forecasting.bracket import Bracket
-from pipeline.forecasting.descent import first_step
-from pipeline.forecasting.quadratic import FLAT, leading_modes
-from pipeline.forecasting.request import Optimizer
-from pipeline.numerics import Floats, log_sum
-from pipeline.optimize.gradient_descent import GradientDescent
-from pipeline.optimize.momentum import Nesterov
+from pipeline.forecasting.counts import constants, first_step
+from pipeline.forecasting.request import METHODS, Optimizer
+from pipeline.numerics import Floats
 from pipeline.point import ending
-from pipeline.records import Inapplicable, Spectrum, SpectrumFit, Trajectory
+from pipeline.records import Inapplicable, Spectrum, SpectrumFit
+from pipeline.spectra.bracket import Bracket, leading_modes
+from pipeline.spectra.decomposition import FLAT
+from pipeline.theory.bounds import Bound, nesterov, one_over_k, strongly_convex
+from pipeline.theory.constants import PowerLaws
 
-_BOUNDS: dict[Optimizer, dict[str, Guarantee]] = {
-    "gd": {"strongly_convex": quadratic.strongly_convex, "one_over_k": quadratic.one_over_k},
-    "nesterov": {"nesterov": partial(smooth.nesterov, r=3)},
-}
+_SHOWN = {bound.name for bound in (strongly_convex, one_over_k, nesterov)}
 _LEAST_RESOLVED = 12
 
 
@@ -39,15 +32,16 @@ class Reference:
 
 def bounds(bracket: Bracket, optimizer: Optimizer, epsilon: float) -> dict[str, Reference]:
     """Radau's rule has μ = λ and too large an R, so what it gives are still guarantees."""
-    if not bracket.two_sided:
-        unknown = Reference(objection="without a ridge, Lanczos cannot bound μ or R")
-        return dict.fromkeys(_BOUNDS[optimizer], unknown)
-    # R² is set against the gap at the start, which the other rule bounds from below.
-    scale = {"strongly_convex": bracket.radau}
-    return {
-        name: _reference(bound, bracket.radau, scale.get(name, bracket.gauss), epsilon)
-        for name, bound in _BOUNDS[optimizer].items()
-    }
+    known = constants(bracket.radau, optimizer)
+
+    def reference(bound: Bound) -> Reference:
+        if not bracket.two_sided:
+            return Reference(objection="without a ridge, Lanczos cannot bound μ or R")
+        # R² is set against the gap at the start, which the other rule bounds from below.
+        start = bracket.radau if bound is strongly_convex else bracket.gauss
+        return _reference(lambda k: bound.log_value(known, k) - start.log_initial_gap, epsilon)
+
+    return {b.name: reference(b) for b in METHODS[optimizer].guarantees(known) if b.name in _SHOWN}
 
 
 def known_modes(bracket: Bracket) -> Spectrum:
@@ -66,18 +60,19 @@ def fitted_law(
             fit = fit_spectrum(modes)
         elif modes.dim < _LEAST_RESOLVED:
             raise Inapplicable(f"Lanczos resolved fewer than {_LEAST_RESOLVED} eigenvalues")
-        else:  # the fit leaves out the last three quarters of a spectrum, and these are its first
+        else:  # The fit leaves out the last three quarters of a spectrum, and these are its first.
             fit = fit_spectrum(replace(modes, dim=4 * modes.dim))
         # A doubtful law still gives its count, beside the objection.
-        whole = modes if bracket.complete else replace(modes, dim=dim)
-        laws = measured_laws(whole, replace(fit, objection=None))
+        laws = PowerLaws.measured(
+            replace(fit, objection=None), modes.dim if bracket.complete else dim
+        )
     except Inapplicable as reason:
         return fit, Reference(objection=(fit and fit.objection) or str(reason))
-    if optimizer == "gd":
-        law = partial(GradientDescent(schedule="constant").law, laws=laws)
-    else:
-        law = partial(Nesterov(momentum="schedule", r=3).law, laws=replace(laws, dim=math.inf))
-    reference = _reference(law, bracket.gauss, bracket.gauss, epsilon)
+    known, log_start = constants(bracket.gauss, optimizer), bracket.gauss.log_initial_gap
+    law = METHODS[optimizer].law(known)
+    if not law.has_transition:  # Such a law is known in infinite dimension only.
+        laws = replace(laws, dim=math.inf)
+    reference = _reference(lambda k: law.log_value(known, laws, k) - log_start, epsilon)
     return fit, replace(reference, objection=reference.objection or fit.objection)
 
 
@@ -92,16 +87,7 @@ def knee(bracket: Bracket) -> tuple[float | None, str | None]:
     return (spectrum.smoothness / (2 * spectrum.ridge), "ridge") if spectrum.ridge else (None, None)
 
 
-def _reference(
-    formula: Guarantee, spectrum: Spectrum, start: Spectrum, epsilon: float
-) -> Reference:
-    log_start, log_own = float(log_sum(start.log_energy)), float(log_sum(spectrum.log_energy))
-
-    def curve(steps: Floats) -> Floats:
-        # A formula reads the steps and the first gap of a run, and nothing else of it.
-        trajectory = Trajectory(np.append(0, steps), np.full(len(steps) + 1, log_own))
-        return formula(Run(spectrum, trajectory, 1 / spectrum.smoothness)).log_reference - log_start
-
+def _reference(curve: Callable[[Floats], Floats], epsilon: float) -> Reference:
     try:
         count = first_step(lambda step: bool(curve(np.array([step]))[0] <= math.log(epsilon)))
     except Inapplicable as reason:

@@ -1,1 +1,1 @@
-"""Stage 2: the methods, and in `engines` the closed forms and loops that run them."""
+"""The import paths that released configs and recipes name. The code is in `pipeline.methods`."""

@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar, TypeAlias
 
+import numpy as np
 import psutil
 
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
-from pipeline.records import Instance, Resolution, Traits
+from pipeline.records import Instance, Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, Settings
-from pipeline.theory.laws import PowerLaws
+from pipeline.theory.constants import PowerLaws
 
 Prepared: TypeAlias = Mapping[str, Floats]
 
@@ -18,7 +20,7 @@ Prepared: TypeAlias = Mapping[str, Floats]
 class Problem(Settings, ABC):
     """The fields of a subclass are the keys of its file in `conf/problem/`."""
 
-    # Those of alpha, beta, dim and lambda_k that have an effect on this problem.
+    # Of alpha, beta, dim and lambda_k, these have an effect on the problem.
     uses: ClassVar[frozenset[str]] = frozenset({"lambda_k"})
 
     @abstractmethod
@@ -59,6 +61,20 @@ class Problem(Settings, ABC):
     @property
     def shares_work(self) -> bool:
         return type(self).prepare is not Problem.prepare
+
+
+def pack(spectrum: Spectrum) -> dict[str, Floats]:
+    """The arrays from which `unpack` builds a decomposed spectrum at any ridge."""
+    arrays = {"log_eigenvalue": spectrum.log_eigenvalue, "log_target": spectrum.log_target}
+    numbers = {"sampled_from": spectrum.sampled_from, **spectrum.metrics}
+    return arrays | {name: np.array(value, dtype=float) for name, value in numbers.items()}
+
+
+def unpack(prepared: Prepared, at: Coordinates) -> Spectrum:
+    sizes = tuple(map(int, prepared["sampled_from"]))
+    spectrum = Spectrum.of_logarithms(prepared["log_eigenvalue"], prepared["log_target"], sizes)
+    metrics = {name: float(value) for name, value in prepared.items() if value.ndim == 0}
+    return replace(spectrum, ridge=spectrum.top * at.relative_ridge, metrics=metrics)
 
 
 def require_memory(needed: float, keys: str) -> None:

@@ -5,10 +5,10 @@ from typing import Annotated
 import numpy as np
 
 from pipeline.numerics import Floats
-from pipeline.problems import ridge
-from pipeline.problems.base import Prepared, Problem, require_memory
+from pipeline.problems.base import Prepared, Problem, pack, require_memory, unpack
 from pipeline.records import Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, whole
+from pipeline.spectra import decomposition
 from pipeline.theory.kernels import on_sphere, relu_features
 
 _IMAGES = 1797
@@ -23,7 +23,7 @@ class Digits(Problem):
         require_memory(self.memory(), f"problem.d={self.d}")
 
     def memory(self) -> float:
-        return ridge.decomposition_memory(_IMAGES, self.d)
+        return decomposition.memory(_IMAGES, self.d)
 
     def traits(self, at: Coordinates, resolution: Resolution) -> Traits:
         return Traits(work=min(_IMAGES, self.d), spectral=True, strongly_convex=True)
@@ -39,7 +39,7 @@ class Digits(Problem):
         return relu_features(pixels, weights, order=1), targets - targets.mean(axis=0)
 
     def prepare(self, seed: int) -> Prepared:
-        return ridge.pack(ridge.ridge_spectrum(*self.sample(seed), (_IMAGES, self.d)))
+        return pack(decomposition.least_squares(*self.sample(seed), sampled_from=(_IMAGES, self.d)))
 
     def build(self, at: Coordinates, resolution: Resolution, prepared: Prepared) -> Spectrum:
-        return ridge.unpack(prepared, at)
+        return unpack(prepared, at)

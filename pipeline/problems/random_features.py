@@ -9,22 +9,21 @@ from pydantic import Field, field_validator
 
 from pipeline.errors import InputError
 from pipeline.numerics import Floats, log
-from pipeline.problems import ridge
-from pipeline.problems.base import Prepared, Problem, require_memory
+from pipeline.problems.base import Prepared, Problem, pack, require_memory, unpack
 from pipeline.records import Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, Noise, Size, whole, whole_or_infinite
-from pipeline.theory.kernels import arc_cosine_kernel, on_sphere, relu_features
-from pipeline.theory.laws import arc_cosine_exponent
+from pipeline.spectra import decomposition
+from pipeline.theory.kernels import arc_cosine_exponent, arc_cosine_kernel, on_sphere, relu_features
 
-_EXACT_TARGETS_UP_TO = 4000  # samples; past this and d, no n × n matrix is formed
+_EXACT_TARGETS_UP_TO = 4000  # With more samples than this and d, no n × n matrix is formed.
 _TEACHER_WIDTH = 8000
-_LONGEST_HORIZON = 1e11  # smaller eigenvalues than 1/this are lost to rounding
+_LONGEST_HORIZON = 1e11  # Eigenvalues below its inverse are lost to rounding.
 
 
 class Sample(NamedTuple):
-    inputs: Floats  # unit vectors; a bias is one more coordinate
-    weights: Floats | None  # None for the exact kernel
-    targets: Floats  # a column for each
+    inputs: Floats  # They are unit vectors, in which a bias is one more coordinate.
+    weights: Floats | None  # The exact kernel has none.
+    targets: Floats  # Each is a column.
 
 
 class RandomFeatures(Problem):
@@ -51,7 +50,7 @@ class RandomFeatures(Problem):
         columns = self.n if self.d == math.inf else self.d
         covariance = 16 * self.n**2 if self._has_exact_targets else 0
         samples = 8 * (self.n + columns) * (self.m + 3 * self.targets)
-        return max(ridge.decomposition_memory(self.n, columns), covariance) + samples
+        return max(decomposition.memory(self.n, columns), covariance) + samples
 
     def traits(self, at: Coordinates, resolution: Resolution) -> Traits:
         return Traits(work=min(self.n, self.d), spectral=True, strongly_convex=True)
@@ -83,16 +82,17 @@ class RandomFeatures(Problem):
     def prepare(self, seed: int) -> Prepared:
         inputs, weights, targets = self.sample(seed)
         if weights is None:
-            spectrum = ridge.kernel_spectrum(arc_cosine_kernel(inputs, self.s), targets, (self.n,))
+            gram = arc_cosine_kernel(inputs, self.s)
+            spectrum = decomposition.of_kernel(gram, targets, (self.n,))
         else:
-            sizes = (self.n, len(weights))
-            spectrum = ridge.ridge_spectrum(relu_features(inputs, weights, self.s), targets, sizes)
+            features = relu_features(inputs, weights, self.s)
+            spectrum = decomposition.least_squares(features, targets, sampled_from=features.shape)
         if self.kappa is None:
-            return ridge.pack(spectrum)
+            return pack(spectrum)
         # The covariance K^(κ/α) scales a white target along each of K's own eigenvectors.
         log_signal = math.log(self.n) + self.kappa / self._alpha * spectrum.log_eigenvalue
         log_target = spectrum.log_target + np.logaddexp(log_signal, 2 * log(self.noise))
-        return ridge.pack(replace(spectrum, log_target=log_target, facts={}))
+        return pack(replace(spectrum, log_target=log_target, metrics={}))
 
     def build(self, at: Coordinates, resolution: Resolution, prepared: Prepared) -> Spectrum:
         warning = (
@@ -100,7 +100,7 @@ class RandomFeatures(Problem):
             f"{self._target_order}, so they cannot learn it and the gap stalls: set "
             "problem.bias=true, or give problem.target_order the parity of s"
         )
-        return replace(ridge.unpack(prepared, at), warnings=(warning,) * self._is_unlearnable)
+        return replace(unpack(prepared, at), warnings=(warning,) * self._is_unlearnable)
 
     def _gaussian_process(self, inputs: Floats, rng: np.random.Generator) -> Floats:
         """Targets whose covariance is the arc-cosine kernel of the target's order."""

@@ -12,11 +12,11 @@ from pipeline.problems.base import Prepared, Problem, require_memory
 from pipeline.problems.linear import solvers
 from pipeline.problems.linear.models import linear_objective
 from pipeline.problems.linear.population import Gaussian
-from pipeline.problems.ridge import ridge_spectrum
-from pipeline.records import Loss, Objective, Resolution, Spectrum, Traits
+from pipeline.records import Loss, Objective, Resolution, Spectrum, Traits, names
 from pipeline.settings import Coordinates, Noise, number, whole
+from pipeline.spectra import decomposition
 
-_SIGN_DRAWS = 50  # for each sample, in the Rademacher complexity
+_SIGN_DRAWS = 50  # The Rademacher complexity of each sample is a mean over this many.
 
 
 class Replicated(Problem):
@@ -64,8 +64,8 @@ class OrdinaryLeastSquares(Replicated):
             error = np.linalg.solve(features.T @ features, features.T @ labels) - truth
             fixed = self.design == "fixed"
             risks[replicate] = np.mean((features @ error) ** 2) if fixed else error @ error
-        spectrum = ridge_spectrum(features, labels)
-        return replace(spectrum, facts=_mean_and_error("excess_risk", risks))
+        spectrum = decomposition.least_squares(features, labels)
+        return replace(spectrum, metrics=_mean_and_error(names.EXCESS_RISK, risks))
 
 
 class BoundedLogistic(Replicated):
@@ -91,12 +91,10 @@ class BoundedLogistic(Replicated):
                 self.D * np.linalg.norm(signs @ features, axis=1).mean() / self.n
             )
         objective = linear_objective(Loss.LOGISTIC, features, labels, solution, 0.0, population)
-        facts = _mean_and_error("estimation_error", errors) | _mean_and_error(
-            "rademacher", complexities
-        )
-        return replace(objective, facts=facts)
+        metrics = _mean_and_error(names.ESTIMATION_ERROR, errors)
+        return replace(objective, metrics=metrics | _mean_and_error(names.RADEMACHER, complexities))
 
 
 def _mean_and_error(name: str, values: Floats) -> dict[str, float]:
     error = values.std(ddof=1) / math.sqrt(len(values))
-    return {name: float(values.mean()), f"{name}_standard_error": float(error)}
+    return {name: float(values.mean()), names.standard_error(name): float(error)}

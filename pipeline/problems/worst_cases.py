@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.numerics import Floats
 from pipeline.problems.base import Prepared, Problem, require_memory
-from pipeline.records import Loss, Objective, Resolution, Traits
+from pipeline.records import Loss, Objective, Resolution, Traits, names
 from pipeline.settings import Coordinates, Scale
 
 
@@ -40,9 +40,10 @@ class Huber(Problem):
             start=np.array([self.R]),
             minimizer=np.zeros(1),
             minimum=0.0,
-            accuracy=1e-15 * at.horizon * self.L * corner * self.R,  # each step rounds θ
+            accuracy=1e-15 * at.horizon * self.L * corner * self.R,  # Each step rounds θ.
             smoothness=self.L,
             lipschitz=self.L * corner,
+            metrics={names.WORST_CASE: 1},
         )
 
 
@@ -77,4 +78,5 @@ class MaxOfCoordinates(Problem):
             accuracy=1e-15 * self.B * self.R,
             lipschitz=self.B,
             ball=self.R,
+            metrics={names.WORST_CASE: 1},
         )

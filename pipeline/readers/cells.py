@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, option
 from pipeline.numerics import Floats
 
 MISSING = frozenset(
@@ -99,7 +99,8 @@ def _choose_decimal(numeric: Mapping[str, pd.Series], delimiter: str) -> str:
         if len(marked := cells[cells.str.contains(doubtful)]):
             raise InputError(
                 f"line {marked.index[0]}: {marked.iloc[0]!r} in column {name!r} may have a decimal "
-                "mark or a thousands separator: give --decimal point or --decimal comma"
+                f"mark or a thousands separator: give {option('decimal', 'point')} "
+                f"or {option('decimal', 'comma')}"
             )
     return "."
 
@@ -108,7 +109,8 @@ def _to_floats(name: str, cells: pd.Series, decimal: str) -> pd.Series:
     if len(odd := cells[~cells.str.fullmatch(_NUMBER[decimal])]):
         raise InputError(
             f"line {odd.index[0]}: {odd.iloc[0]!r} in column {name!r} is no number with the "
-            f"decimal mark {decimal!r}: use one mark throughout, and name it with --decimal"
+            f"decimal mark {decimal!r}: use one mark throughout, and "
+            f"name it with {option('decimal')}"
         )
     plain = cells.str.replace(f"[{_OTHER_MARK[decimal]}{_SPACERS}]", "", regex=True)
     for written, meant in ((",", "."), ("−", "-"), ("∞", "inf")):

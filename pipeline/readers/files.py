@@ -11,7 +11,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, option
 
 MAX_BYTES = 2 * 10**9  # of a file, and of what it unpacks to
 MAX_SIDE = 50_000_000  # rows or columns of a sparse matrix
@@ -68,12 +68,15 @@ def decode(path: Path, data: bytes, encoding: str | None = None) -> tuple[str, s
     try:
         text = data.decode(encoding)
     except LookupError:
-        raise InputError(f"--encoding {encoding} is unknown: try utf-8 or cp1252") from None
+        raise InputError(
+            f"{option('encoding', encoding)} is unknown: try utf-8 or cp1252"
+        ) from None
     except UnicodeError:
         text = "\0"
     if "\0" in text:
         raise InputError(
-            f"{path.name} is not {encoding} text: it is binary or cut off, or it needs --encoding"
+            f"{path.name} is not {encoding} text: it is binary or cut off, or it "
+            f"needs {option('encoding')}"
         )
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\r\n", "\n")
     if not text or text.isspace():

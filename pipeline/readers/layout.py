@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, option
 from pipeline.readers.cells import is_number, is_word
 from pipeline.readers.options import TableOptions
 
@@ -77,7 +77,9 @@ def find_layout(text: str, options: TableOptions) -> Layout:
     width = _usual_width(body)
     if options.header:
         if rows[0].line != options.header:
-            raise InputError(f"line {options.header} is blank, so it cannot be the --header")
+            raise InputError(
+                f"line {options.header} is blank, so it cannot be the {option('header')}"
+            )
         return Layout(delimiter, max(width, len(rows[0].cells)), rows[0], rows[0].line + 1)
     numeric = _numeric_columns(body, width)
     first = next((row for row in body if _is_data(row, numeric, width)), body[0])
@@ -145,7 +147,7 @@ def _may_be_decimals(rows: list[Row], options: TableOptions) -> bool:
     if options.decimal is None:
         raise InputError(
             f"line {pairs[0].line}: {','.join(pairs[0].cells)!r} may be one number or two: "
-            "give --decimal comma or --delimiter comma"
+            f"give {option('decimal', 'comma')} or {option('delimiter', 'comma')}"
         )
     return options.decimal == ","
 
@@ -199,7 +201,7 @@ def _refuse_too_few_names(above: list[Row], delimiter: str, width: int) -> None:
         if 1 < len(names) < width and all(map(is_word, names)):
             raise InputError(
                 f"line {line} has {len(names)} names for {width} columns: do numbers with commas "
-                "lack their quotes? If the line is a title, give --header none"
+                f"lack their quotes? If the line is a title, give {option('header', 'none')}"
             )
 
 
@@ -213,7 +215,7 @@ def _names_or_data(row: Row) -> InputError:
     start = ", ".join(row.cells[:4]) + (" …" if len(row.cells) > 4 else "")
     return InputError(
         f"line {row.line} ({start}) may hold names or data: "
-        f"give --header {row.line} or --header none"
+        f"give {option('header', row.line)} or {option('header', 'none')}"
     )
 
 

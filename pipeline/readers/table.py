@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, option
 from pipeline.numerics import Floats
 from pipeline.readers import cells
 from pipeline.readers.files import CUT_OFF_NOTE, decode, parsing, read_bytes, require_size
@@ -202,7 +202,7 @@ def _fitted(row: Row, width: int) -> Row:
     cause = "is the file cut off" if len(row.cells) < width else "does a cell lack its quotes"
     raise InputError(
         f"line {row.line} has {len(row.cells)} of the table's {width} cells: {cause}, "
-        "or does it need --delimiter or --header?"
+        f"or does it need {option('delimiter')} or {option('header')}?"
     )
 
 

@@ -10,7 +10,6 @@ from pipeline.records.instances import (
     Traits,
 )
 from pipeline.records.outcomes import (
-    Comparison,
     Curve,
     Cutoff,
     Estimate,
@@ -21,10 +20,13 @@ from pipeline.records.outcomes import (
     SpectrumFit,
     Status,
     Trajectory,
+    Verdict,
 )
+from pipeline.records.recurrence import Block, Coefficients, Output, Recurrence, Sampling, Search
 
 __all__ = [
-    "Comparison",
+    "Block",
+    "Coefficients",
     "Curve",
     "Cutoff",
     "Estimate",
@@ -34,12 +36,17 @@ __all__ = [
     "Key",
     "Loss",
     "Objective",
+    "Output",
     "PointResult",
     "Population",
+    "Recurrence",
     "Resolution",
+    "Sampling",
+    "Search",
     "Spectrum",
     "SpectrumFit",
     "Status",
     "Traits",
     "Trajectory",
+    "Verdict",
 ]

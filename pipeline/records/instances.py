@@ -16,12 +16,12 @@ from pipeline.numerics import LOG_2, Floats, log, log_sum
 class Traits:
     """What is known of a problem before it is built, so that a bad pairing is refused early."""
 
-    work: float  # multiply-adds in one gradient
-    spectral: bool = False  # it builds a Spectrum
+    work: float  # One gradient takes this many multiply-adds.
+    spectral: bool = False  # The problem builds a Spectrum.
     smooth: bool = True
     strongly_convex: bool = False
     constrained: bool = False
-    rows: int = 0  # terms of the finite sum, if it is one
+    rows: int = 0  # A finite sum has this many terms.
     fresh_samples: bool = False
 
 
@@ -29,28 +29,29 @@ class Traits:
 class Resolution:
     """How finely a method probes a spectrum, which tells a problem how many atoms to use."""
 
-    elapsed: float  # the number of plain gradient steps that would go as far
-    ringing: float = 0.0  # the number of steps for which a mode can oscillate
-    damped: bool = True  # whether a mode of curvature h dies out in about 1/(γh) steps
-    every_mode: bool = False  # no atom may stand for several modes
+    elapsed: float  # This many plain gradient steps would move a slow mode as far.
+    oscillating: float = 0.0  # A mode can oscillate for this many steps.
+    damped: bool = True  # A mode of curvature h dies out in about 1/(γh) steps.
+    every_mode: bool = False  # No atom may stand for several modes.
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     """A quadratic problem, as atoms in order of decreasing eigenvalue.
 
-    An atom stands for `multiplicity` modes around `rank`, with curvature h = σ + λ. Its `target` is
-    its share of the initial gap without the ridge; the ridge shrinks that share by σ/h.
+    A mode is an eigenvector of the Hessian. An atom is a node of a quadrature rule over the modes:
+    it stands for `multiplicity` of them around `rank`, with the curvature h = σ + λ. Its `target`
+    is its share of the initial gap without the ridge λ, which shrinks that share by σ/h.
     """
 
-    log_eigenvalue: Floats  # σ, without the ridge
+    log_eigenvalue: Floats  # The eigenvalues σ leave out the ridge.
     log_target: Floats
     log_multiplicity: Floats
-    log_rank: Floats  # ∞ for the atoms that close an infinite tail
+    log_rank: Floats  # It is ∞ for the atoms that close an infinite tail.
     dim: float
     ridge: float = 0.0
-    sampled_from: tuple[int, ...] = ()  # the numbers of samples and of random features, if any
-    facts: Mapping[str, float] = field(default_factory=dict)
+    sampled_from: tuple[int, ...] = ()  # These are the numbers of samples and of random features.
+    metrics: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
     lipschitz = math.inf
@@ -62,16 +63,16 @@ class Spectrum:
     ) -> Self:
         """One atom for each positive eigenvalue, with no ridge."""
         order = np.argsort(-eigenvalues, kind="stable")
-        dim = len(order)
-        ranks = np.arange(1.0, dim + 1)
-        return cls(
-            log(eigenvalues[order]),
-            log(targets[order]),
-            np.zeros(dim),
-            np.log(ranks),
-            dim,
-            sampled_from=sampled_from,
-        )
+        return cls.of_logarithms(log(eigenvalues[order]), log(targets[order]), sampled_from)
+
+    @classmethod
+    def of_logarithms(
+        cls, log_eigenvalue: Floats, log_target: Floats, sampled_from: tuple[int, ...] = ()
+    ) -> Self:
+        """The same from the logarithms of modes that are already in order."""
+        dim = len(log_eigenvalue)
+        log_rank = np.log(np.arange(1.0, dim + 1))
+        return cls(log_eigenvalue, log_target, np.zeros(dim), log_rank, dim, 0.0, sampled_from)
 
     @cached_property
     def log_curvature(self) -> Floats:
@@ -117,6 +118,10 @@ class Spectrum:
         """log R², where R = ‖θ₀ − θ*‖ may be infinite."""
         return float(log_sum(self.log_error))
 
+    @cached_property
+    def log_initial_gap(self) -> float:
+        return float(log_sum(self.log_energy))
+
 
 class Loss(IntEnum):
     """The function of a prediction p and a label y; numbered, so that compiled loops can branch."""
@@ -126,7 +131,7 @@ class Loss(IntEnum):
     HINGE = 2  # max(0, 1 − yp)
     ABSOLUTE = 3  # |p − y|
     HUBER = 4  # p²/2 up to |p| = y, linear beyond
-    MAXIMUM = 5  # no mean over rows: y₀ · max θ_i
+    MAXIMUM = 5  # y₀ · max θ_i, which is no mean over rows
 
 
 class Population(Protocol):
@@ -150,21 +155,25 @@ class Objective:
     start: Floats
     minimizer: Floats
     minimum: float
-    accuracy: float  # F* lies at most this far below `minimum`
+    accuracy: float  # F* lies at most this far below `minimum`.
     ridge: float = 0.0
     smoothness: float = math.inf
-    sample_smoothness: float = math.inf  # of the steepest term of the mean
+    sample_smoothness: float = math.inf  # It is that of the steepest term of the mean.
     strong_convexity: float = 0.0
-    lipschitz: float = math.inf  # B: bounds the root mean square of a sampled subgradient too
-    edge: float = 0.0  # the least curvature at the minimizer, without the ridge
-    ball: float = math.inf  # the radius of the domain, around the origin
+    lipschitz: float = math.inf  # B also bounds the root mean square of a sampled subgradient.
+    edge: float = 0.0  # This is the least curvature at the minimizer, without the ridge.
+    ball: float = math.inf  # The domain is the ball of this radius around the origin.
     population: Population | None = None
-    facts: Mapping[str, float] = field(default_factory=dict)
+    metrics: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
     @property
     def log_squared_radius(self) -> float:
         return float(log(np.sum((self.start - self.minimizer) ** 2)))
+
+    @property
+    def log_initial_gap(self) -> float:
+        return float(log(self.gap(self.start)))
 
     def gap(self, theta: Floats) -> float:
         """F(θ) − F*, or the accuracy of F* where the gap is too small to tell."""

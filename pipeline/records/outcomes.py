@@ -31,26 +31,26 @@ class SpectrumFit:
 
     alpha: Estimate
     log_top: float  # log L
-    kappa: Estimate | None  # None where the target has too little weight in the window
+    kappa: Estimate | None  # It is None where the target has too little weight in the window.
     log_target: float | None  # log T
     window: tuple[float, float]
-    objection: str | None  # why this is no power law, if it is none
+    objection: str | None  # It says why this is no power law, if it is none.
 
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
     """Stage 2: the gap F(θ_k) − F* of a method's output, at checkpoints that start with step 0.
 
-    `companions` holds the logarithms of whatever else the method records at the same steps;
-    docs/outputs.md lists them.
+    `curves` holds the logarithms of whatever else the engine records at the same steps.
     """
 
     steps: Floats
     log_gap: Floats
     diverged: bool = False
-    companions: Mapping[str, Floats] = field(default_factory=dict)
-    facts: Mapping[str, float] = field(default_factory=dict)
+    curves: Mapping[str, Floats] = field(default_factory=dict)
+    metrics: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    engine: str = ""
 
 
 class Cutoff(StrEnum):
@@ -67,20 +67,23 @@ class Fit:
 
     exponent: Estimate
     log_amplitude: float
-    knee: Estimate | None  # None when no knee is seen
+    knee: Estimate | None  # It is None when no knee is seen.
     cutoff: Cutoff
     window: tuple[float, float]
-    residual: float  # root mean square, in log a
+    residual: float  # This is a root mean square, in log a.
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """Stage 4: an upper bound or a law, beside the measured quantity that it speaks of."""
+class Verdict(StrEnum):
+    """What came of setting a measurement beside a law, a bound or a backtest."""
 
-    steps: Floats
-    log_measured: Floats
-    log_reference: Floats
-    of_gap: bool = True  # False for a bound on another quantity, such as the distance
+    RECOVERED = "recovered"
+    MISMATCH = "mismatch"
+    INSUFFICIENT = "insufficient"  # The run can neither confirm the law nor refute it.
+    BORDER = "border"  # Two regimes of the law meet here.
+    HOLDS = "holds"
+    BROKEN = "broken"
+    RELIABLE = "reliable"
+    UNRELIABLE = "unreliable"
 
 
 class Status(StrEnum):
@@ -91,14 +94,25 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class PointResult:
-    """All that is kept of a point. Metrics, notes and curves go by their MLflow names."""
+    """All that is kept of a point. Metrics, notes and curves go by the names in `names`."""
 
-    keys: Mapping[str, Key]  # the config, as typed on the command line
+    keys: Mapping[str, Key]  # This is the config, as typed on the command line.
     status: Status
     metrics: Mapping[str, float] = field(default_factory=dict)
     notes: Mapping[str, str] = field(default_factory=dict)
     curves: Mapping[str, Curve] = field(default_factory=dict)
     provenance: Mapping[str, Any] = field(default_factory=dict)
+    inapplicable: Mapping[str, str] = field(default_factory=dict)  # It says why a result is absent.
+    law: Mapping[str, Any] = field(default_factory=dict)  # These are its name and its parameters.
+
+    @property
+    def remarks(self) -> dict[str, str]:
+        """The notes and the reasons together, worded for people."""
+        return {**self.notes, **{k: f"does not apply: {v}" for k, v in self.inapplicable.items()}}
+
+    def why_not(self, *names: str) -> str:
+        """The reason for the first of these results that does not apply."""
+        return next((self.inapplicable[name] for name in names if name in self.inapplicable), "")
 
     def number(self, key: str) -> float:
         """The value of a numeric config key."""

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 
 from pipeline.charts import Table
+from pipeline.records import Verdict
 from pipeline.report.cells import cell
 
 _MAX_ROWS = 45
@@ -41,7 +42,9 @@ def print_table(table: Table) -> None:
 
 
 def _reasons(rows: Sequence[Mapping[str, object]]) -> list[str]:
-    explained = (row for row in rows if row.get("verdict") not in ("recovered", "holds"))
+    explained = (
+        row for row in rows if row.get("verdict") not in (Verdict.RECOVERED, Verdict.HOLDS)
+    )
     lines = (
         f"{row.get('verdict') or 'note'}: {row['reason']}" for row in explained if row["reason"]
     )

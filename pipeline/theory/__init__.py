@@ -1,1 +1,1 @@
-"""Asymptotic laws (`laws`), and the special functions that give them their form (`special`)."""
+"""Stage 4: laws and bounds, as pure objects with a name, a formula and a source."""

@@ -41,3 +41,8 @@ def arc_cosine_kernel(inputs: Floats, order: int) -> Floats:
             block[:] = 3 * np.sqrt(1 - cosine**2) * cosine + remaining * (1 + 2 * cosine**2)
     kernel /= 2 * np.pi * gaussian_moment
     return kernel
+
+
+def arc_cosine_exponent(input_dim: int, order: int) -> float:
+    """The decay of the eigenvalues of the arc-cosine kernel on the sphere, 1 + (2s+1)/(m−1)."""
+    return 1 + (2 * order + 1) / (input_dim - 1)

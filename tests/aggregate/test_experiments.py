@@ -1,63 +1,128 @@
-"""Each experiment's default grid, or a smaller one where noted, gives the right verdicts."""
+"""Each experiment, on its default grid or a smaller one, measures what theory says it should."""
 
 import json
-from collections import Counter
+import math
 from functools import cache
 
+import numpy as np
+import pandas as pd
 import pytest
+from pytest import approx
 
 import pipeline
 from pipeline.aggregate import find_analysis
-from pipeline.app.config.location import choices
 from pipeline.app.publish import summarize
 from pipeline.records import PointResult, Status
-from pipeline.report.page import write_report
+from pipeline.report.figures import render
 from tests.support import ROOT, run
 
-SMALLER = {
-    "random_features": ["problem.n=1000", "problem.d=1000", "problem.m=2,3", "problem.s=1"],
-    "digits": ["problem.d=1000", "horizon=1000"],
-    "sgd": ["horizon=5000", "optimizer.replicates=4", "checkpoints=40"],
-    "sgd_least_squares": ["checkpoints=50"],
-    "statistics": ["problem.n=30,100,300,1000"],
-    "transition": ["alpha=2"],
-}
-VERDICTS = {
-    "acceleration": {"acceleration": {"recovered": 33, "border": 3}},
-    "conditioning": {"conditioning": {"recovered": 2}, "adaptivity": {"holds": 7}},
-    "digits": {"spectrum": {None: 1}, "transition": {"recovered": 1}},
-    "finite_size": {"finite_size": {"recovered": 13, "insufficient": 1}},
-    "nonsmooth": {"worst_case": {"recovered": 3}, "subgradient": {"holds": 18}},
-    "random_features": {"spectrum": {"recovered": 2}, "transition": {"recovered": 2}},
-    "sgd": {"sgd": {"holds": 12}, "one_pass": {"holds": 6}},
-    "sgd_least_squares": {
-        "exponents": {"recovered": 7, "border": 1},
-        "sgd_least_squares": {"recovered": 7},
-    },
-    "smooth": {"bounds": {"holds": 8}, "tightness": {"recovered": 8}},
-    "statistics": {
-        "least_squares": {"recovered": 8},
-        "rademacher": {"recovered": 1},
-        "estimation": {"holds": 4},
-    },
-    "step_sizes": {"stability": {"recovered": 1}, "schedules": {None: 5}},
-    "transition": {"transition": {"recovered": 3}},
-}
 ANALYSES = sorted(path.stem for path in (ROOT / "pipeline/aggregate/analyses").glob("[a-z]*.py"))
 
 
-@pytest.mark.parametrize("experiment", choices("experiment"))
-def test_experiment_gives_its_verdicts_and_its_figures(experiment, tmp_path):
-    sweep = pipeline.sweep(f"experiment={experiment}", *SMALLER.get(experiment, []))
-    tables = {name: rows for name, rows in sweep.summary.items() if isinstance(rows, list)}
-    found = {name: Counter(row.get("verdict") for row in rows) for name, rows in tables.items()}
-    assert found == VERDICTS[experiment]
+def tables(experiment, *smaller):
+    """The experiment's tables, once its figures are seen to hold data and to draw."""
+    sweep = pipeline.sweep(f"experiment={experiment}", *smaller)
     assert "failed" not in set(sweep.points.status)
-    assert sweep.points.ended_by.isin(["ridge", "dimension", "none"]).all()
+    findings = find_analysis(sweep._analysis)(sweep._results)
+    first = findings.charts[0]
+    assert all(any(np.size(line.y) for line in panel.series) for panel in first.panels)
+    assert render(first)["png"].startswith(b"\x89PNG")
+    return {name: pd.DataFrame(table.rows) for name, table in findings.tables.items()}
 
-    analysis = find_analysis(sweep._analysis)(sweep._results)
-    write_report(tmp_path, analysis.title, "", list(analysis.tables.values()), analysis.charts)
-    assert len(list(tmp_path.glob("*.png"))) == len(list(tmp_path.glob("*.pdf"))) > 0
+
+def test_acceleration():
+    rows = tables("acceleration", "beta=0,1,6")["acceleration"]
+    expected = {
+        "gd": [0.5, 1, 3.5],
+        "nesterov": [1, 2, 5],
+        "heavy_ball": [1, 2, 3],
+        "averaged_gd": [0.5, 1, 2],
+    }
+    for method, exponents in expected.items():
+        assert list(rows[rows.optimizer == method].exponent) == approx(exponents, abs=0.02)
+    assert rows.law_ratio.dropna().to_numpy() == approx(1, abs=0.02)
+    assert set(rows.verdict) == {"recovered"}
+
+
+def test_conditioning():
+    found = tables("conditioning")
+    assert list(found["conditioning"].measured) == approx([0.99, 0.503], abs=0.005)
+    assert found["adaptivity"].closest.between(0.3, 0.6).all()
+
+
+def test_digits():
+    found = tables("digits", "problem.d=1000", "horizon=1000")
+    (spectrum,), (transition,) = found["spectrum"].itertuples(), found["transition"].itertuples()
+    # The curve and the spectrum are two independent ways to the same exponent.
+    assert transition.exponent == approx(spectrum.spectrum_exponent, abs=0.1)
+    assert transition.rate == approx(2, rel=0.1)
+
+
+def test_finite_size():
+    rows = tables("finite_size")["finite_size"].set_index("quantity")
+    assert list(rows.measured["knee exponent"]) == approx([0.5, 0.8, 1, 1.2], rel=0.004)
+    assert rows.measured["incomplete-gamma law's error"].max() < 0.004
+    # The Zipf law is off by (1 − α)|ζ(α)| d^(α−1), where ζ(0.8) = −4.4375.
+    assert rows.measured["Zipf law's error"].iloc[1] == approx(0.2 * 4.4375 * 1e6**-0.2, rel=0.1)
+
+
+def test_nonsmooth():
+    found = tables("nonsmooth", "horizon=100,300,1000", "problem.dataset=diabetes")
+    assert found["worst_case"].measured.to_numpy() == approx(0.5, abs=0.003)
+    assert found["subgradient"].looseness.between(2, 1e4).all()
+
+
+def test_random_features():
+    found = tables(
+        "random_features", "problem.n=1000", "problem.d=1000", "problem.m=2,3", "problem.s=1"
+    )
+    assert list(found["spectrum"].alpha) == approx([4, 2.5], rel=0.08)
+    assert list(found["transition"].exponent) == approx([0.75, 0.6], abs=0.04)
+
+
+def test_sgd():
+    smaller = ["horizon=5000", "optimizer.replicates=4", "checkpoints=20", "problem=logistic,hinge"]
+    found = tables("sgd", *smaller)
+    assert found["sgd"].looseness.between(10, 300).all()
+    passes = found["one_pass"].set_index("problem.n")
+    # One pass over ten times the samples gains about √10, and at most 10.
+    assert (passes.one_pass[500].to_numpy() / passes.one_pass[5000]).between(2, 10).all()
+
+
+def test_sgd_least_squares():
+    found = tables("sgd_least_squares", "checkpoints=30", "beta=0,1,5", "optimizer.replicates=60")
+    assert list(found["exponents"].exponent) == approx([0.5, 1, 1.5], abs=0.02)
+    rows = found["sgd_least_squares"].set_index("quantity")
+    rates = np.outer(rows.step_size["noise floor"], np.arange(1.0, 31) ** -2)
+    feedback = (rates / (2 - 2 * rates)).sum(axis=1)
+    floors = 0.1**2 * feedback / (2 - 2 * feedback)
+    assert rows.measured["noise floor"].to_numpy() == approx(floors, rel=1e-3)
+    assert rows.measured["stability limit U"].to_numpy() == approx(1, abs=0.01)
+    assert rows.measured["standard errors apart"].max() < 3
+
+
+def test_smooth():
+    found = tables("smooth", "checkpoints=40")
+    assert found["tightness"].measured.to_numpy() == approx(0, abs=1e-11)
+    assert len(found["bounds"]) == 8 and found["bounds"].least_log10_slack.min() > -1e-9
+
+
+def test_statistics():
+    found = tables("statistics", "problem.n=30,100,300")
+    rows = found["least_squares"]
+    samples = rows["problem.n"] - 11 * (rows["problem.design"] == "gaussian")
+    assert rows.measured.to_numpy() == approx(10 / samples, rel=0.04)
+    assert found["rademacher"].measured[0] == approx(0.5, abs=0.03)
+    assert (found["estimation"].estimation_error < 20 / np.sqrt([30, 100, 300])).all()
+
+
+def test_step_sizes():
+    found = tables("step_sizes")
+    (row,) = found["stability"].itertuples()
+    assert (row.largest_converging, row.smallest_diverging) == (1.999, 2.001)
+    exponents = found["schedules"].set_index("optimizer.schedule").exponent
+    assert list(exponents[["constant", "inverse_sqrt", "exact"]]) == approx([1, 0.5, 1], abs=0.01)
+    assert exponents["inverse"] == approx(1 / math.log(1e4), abs=0.03)  # The gap is 1/log k.
 
 
 @cache
@@ -79,11 +144,14 @@ def odd_points():
 
 
 @pytest.mark.parametrize("name", ANALYSES)
-def test_an_analysis_copes_with_points_that_it_was_not_made_for(name, tmp_path):
+def test_an_analysis_copes_with_points_that_it_was_not_made_for(name):
+    """It must come to no verdict on points that can support none."""
     for results in ([], *([result] for result in odd_points()), odd_points()):
-        analysis = find_analysis(name)(results)
-        assert "NaN" not in json.dumps(summarize(name, analysis))
-    assert write_report(tmp_path, "", "", list(analysis.tables.values()), analysis.charts).exists()
+        summary = summarize(name, find_analysis(name)(results))
+        for table in summary.keys() - {"format", "experiment", "spectrum"}:
+            verdicts = {row.get("verdict") for row in summary[table]}
+            assert not verdicts & {"recovered", "mismatch", "broken"}
+        assert json.loads(json.dumps(summary, allow_nan=False)) == summary
 
 
 def test_the_step_at_the_limit_neither_converges_nor_diverges():

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.fit.spectrum import fit_spectrum
-from pipeline.problems.ridge import ridge_spectrum
 from pipeline.records import Inapplicable, Spectrum
+from pipeline.spectra.decomposition import least_squares
 from tests.support import run
 
 
@@ -34,7 +34,7 @@ def test_a_finite_sample_and_its_null_space_do_not_bend_the_estimate(alpha):
     rng = np.random.default_rng(0)
     features = rng.standard_normal((600, 6000)) * np.arange(1, 6001) ** (-alpha / 2)
     repeated = np.vstack([features, features[:50]])
-    spectrum = ridge_spectrum(repeated, repeated @ rng.standard_normal((6000, 20)), (600,))
+    spectrum = least_squares(repeated, repeated @ rng.standard_normal((6000, 20)), None, (600,))
     fit = fit_spectrum(spectrum)
     assert spectrum.dim == 600
     assert fit.alpha.value == pytest.approx(alpha, rel=0.03)

@@ -85,4 +85,7 @@ def test_a_target_of_the_wrong_parity_is_flagged_and_a_bias_mends_it():
     keys = {"problem_n": 400, "problem_d": 100, "problem_target_order": 0, "horizon": 100}
     plain, biased = (build(point("random_features", problem_bias=b, **keys)) for b in (False, True))
     assert "problem.bias=true" in plain.warnings[0] and not biased.warnings
-    assert biased.facts["unlearnable_share"] < plain.facts["unlearnable_share"] / 2
+    assert (
+        biased.metrics["spectrum/unlearnable_share"]
+        < plain.metrics["spectrum/unlearnable_share"] / 2
+    )

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.numerics import checkpoints, power_sums
+from pipeline.numerics import checkpoints
 from pipeline.theory.special import crossover, local_exponent, log_transition, log_truncated
 from tests.support import ROOT
 
@@ -61,10 +61,3 @@ def test_checkpoints_are_distinct_whole_steps_up_to_the_horizon(log_horizon, cou
     assert (steps[0], steps[1], steps[-1]) == (0, 1, horizon)
     assert len(steps) == min(horizon, count) + 1
     assert np.all(np.diff(steps) >= 1) and np.all(steps % 1 == 0)
-
-
-@pytest.mark.parametrize("power", [0, 0.5, 1, 2])
-def test_power_sums_match_literal_sums(power):
-    counts = np.array([1, 7, 2000, 2001, 10**6])
-    literal = np.cumsum(np.arange(1.0, 10**6 + 1) ** -power)[counts - 1]
-    np.testing.assert_allclose(power_sums(power, counts), literal, rtol=1e-12)

@@ -1,16 +1,14 @@
 """What momentum and averaging do to the exponent."""
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import Analysis, Results, converged, labeller, some
 from pipeline.aggregate.exponents import exponent_table, omega, phase_panel
-from pipeline.charts import Chart
-from pipeline.records import PointResult
-from pipeline.theory import laws
+from pipeline.aggregate.groups import Results, converged, labeller, some
+from pipeline.charts import Chart, Findings
 
 _TOLERANCE = 0.02
 
 
-def analyse(results: Results) -> Analysis:
+def analyse(results: Results) -> Findings:
     points = converged(results)
     label, colours = labeller(points, "alpha", "beta"), dict[str, int]()
     panels = []
@@ -21,27 +19,14 @@ def analyse(results: Results) -> Analysis:
         panels.append(plots.gap_panel(lines, f"ω = {value:.3g}", decades=30))
     caption = (
         "The phase diagram, with each method's law dashed. Momentum doubles a small exponent; the "
-        "top modes, which ring on or linger in the average, limit a large one."
+        "top modes, which keep oscillating or linger in the average, limit a large one."
     )
-    return Analysis(
+    return Findings(
         "Acceleration",
         "What becomes of gradient descent's exponent ω under momentum, and under averaging?",
         {"acceleration": exponent_table(points, _TOLERANCE)},
         [
-            Chart("phases", caption, [phase_panel(points, _law)]),
+            Chart("phases", caption, [phase_panel(points)]),
             Chart("curves", "The methods side by side, with their laws.", panels),
         ],
     )
-
-
-def _law(result: PointResult, value: float) -> float | None:
-    method, scheduled = (
-        result.keys["optimizer"],
-        result.keys.get("optimizer.momentum") == "schedule",
-    )
-    if scheduled:
-        law = laws.nesterov if method == "nesterov" else laws.heavy_ball
-        return law(value, result.number("optimizer.r")).exponent
-    if method == "averaged_gd":
-        return laws.averaging(value).exponent
-    return value if method in ("gd", "heavy_ball") else None

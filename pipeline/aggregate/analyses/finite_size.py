@@ -5,30 +5,27 @@ import math
 import numpy as np
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import (
-    JUDGED_COLUMNS,
-    Analysis,
+from pipeline.aggregate.groups import (
     Results,
     Row,
-    config_keys,
     converged,
     grouped,
-    judged,
-    keyed_table,
     labeller,
+    law_of,
     log_slope,
     shared_keys,
     some,
 )
-from pipeline.charts import Chart, Panel, Series
+from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table, ruling
+from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.numerics import Floats, exp
-from pipeline.records import PointResult
+from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.special import log_truncated
 
 _KNEE_TOLERANCE = 0.02
 _LAW_TOLERANCE = 0.005
-_LARGE = 1e6  # the laws are asymptotic in d, and are judged from here on
-_AROUND_KNEE = (0.05, 5.0)  # of z = 2γLk d^−α; the bend has then cut the gap a thousandfold
+_LARGE = 1e6  # The laws are asymptotic in d, and are judged from here on.
+_AROUND_KNEE = (0.05, 5.0)  # Over this range of z = 2γLk d^−α, the gap bends a thousandfold.
 _CAPTION = (
     "The knee's exponent is its slope against d. At the largest d that shows a knee, the knee "
     "itself stands beside d^α/(2γL). A law's error is the largest |measured / law − 1| from a "
@@ -36,45 +33,41 @@ _CAPTION = (
 )
 
 
-def analyse(results: Results) -> Analysis:
+def analyse(results: Results) -> Findings:
     finite = [r for r in converged(results) if r.keys.get("dim", "inf") != "inf"]
     groups = [sorted(group, key=lambda r: r.number("dim")) for group in grouped(finite, "dim")]
     rows = [shared_keys(group[0], "dim") | row for group in groups for row in _rows(group)]
-    return Analysis(
+    return Findings(
         "Finite size",
         "Where does a finite dimension end the power law, and along which curve?",
-        {
-            "finite_size": keyed_table(
-                "Finite size", rows, JUDGED_COLUMNS, _CAPTION, config_keys(results)
-            )
-        },
+        {"finite_size": keyed_table("Finite size", rows, JUDGED_COLUMNS, _CAPTION, results)},
         _charts(some(groups, 4)),
     )
 
 
 def _with_knees(group: Results) -> list[PointResult]:
-    return [r for r in group if r.notes["ended_by"] == "dimension" and "fit/knee" in r.metrics]
+    return [r for r in group if r.notes[names.ENDED_BY] == "dimension" and names.KNEE in r.metrics]
 
 
 def _has_law(result: PointResult) -> bool:
-    return result.keys["optimizer"] == "gd" and "bounds/law" in result.curves
+    return law_of(result).has_transition and "alpha" in result.keys and names.LAW in result.curves
 
 
 def _predicted_knee(result: PointResult) -> float:
-    rate = 2 * result.metrics["optimize/step"] * result.number("problem.L")
+    rate = 2 * result.metrics[names.STEP] * result.number("problem.L")
     return float(exp(result.number("alpha") * math.log(result.number("dim")))) / rate
 
 
 def _rows(group: Results) -> list[Row]:
     kneed = _with_knees(group)
-    slope = log_slope([r.number("dim") for r in kneed], [r.metrics["fit/knee"] for r in kneed])
+    slope = log_slope([r.number("dim") for r in kneed], [r.metrics[names.KNEE] for r in kneed])
     if not kneed or not _has_law(kneed[0]):
         lacking = "no prediction for this method" if kneed else "finite size ends no curve in time"
         return [{"quantity": "knee exponent", **judged(slope, None, 0, lacking)}]
     alpha, knee = kneed[0].number("alpha"), _predicted_knee(kneed[-1])
     rows = [
         {"quantity": "knee exponent", **judged(slope, alpha, _KNEE_TOLERANCE * alpha)},
-        {"quantity": "knee", **judged(kneed[-1].metrics["fit/knee"], knee, _KNEE_TOLERANCE * knee)},
+        {"quantity": "knee", **judged(kneed[-1].metrics[names.KNEE], knee, _KNEE_TOLERANCE * knee)},
     ]
     large = [result for result in kneed if result.number("dim") >= _LARGE]
     if not large:
@@ -83,26 +76,26 @@ def _rows(group: Results) -> list[Row]:
     at_largest = _law_errors(large[-1])
     for name, error in _law_errors(large[0]).items():
         row, last = {"quantity": name, **judged(error, 0.0, _LAW_TOLERANCE)}, at_largest[name]
-        if row["verdict"] == "mismatch" and last is not None and last <= _LAW_TOLERANCE:
+        if row["verdict"] == Verdict.MISMATCH and last is not None and last <= _LAW_TOLERANCE:
             reason = (
                 f"d is too small: the {name} falls to {last:.2g} at d = {large[-1].number('dim'):g}"
             )
-            row |= {"verdict": "insufficient", "reason": reason}
+            row |= ruling(Verdict.INSUFFICIENT, reason)
         rows.append(row)
     return rows
 
 
 def _law_errors(result: PointResult) -> dict[str, float | None]:
-    steps, log_gap = result.curves["optimize/gap"]
+    steps, log_gap = result.curves[names.GAP]
     z = steps[1:] / _predicted_knee(result)
     near = (z >= _AROUND_KNEE[0]) & (z <= _AROUND_KNEE[1])
 
     def error(log_law: Floats) -> float | None:
         return float(np.abs(np.expm1(log_gap[1:][near] - log_law)).max()) if near.any() else None
 
-    errors = {"incomplete-gamma law's error": error(result.curves["bounds/law"].log_values[near])}
+    errors = {"incomplete-gamma law's error": error(result.curves[names.LAW].log_values[near])}
     alpha = result.number("alpha")
-    if result.number("beta") == 0 and alpha < 1 and not result.metrics["spectrum/ridge"]:
+    if result.number("beta") == 0 and alpha < 1 and not result.metrics[names.RIDGE]:
         # a_k/a₀ → ((1 − α)/α) E_{1/α}(z), where E_p(z) = z^(p−1) Γ(1 − p, z).
         log_integral = (1 / alpha - 1) * np.log(z[near]) + log_truncated(1 - 1 / alpha, z[near])
         errors["Zipf law's error"] = error(
@@ -123,7 +116,7 @@ def _charts(groups: list[list[PointResult]]) -> list[Chart]:
             dims = [result.number("dim") for result in kneed]
             knees.append(
                 Series(
-                    dims, [r.metrics["fit/knee"] for r in kneed], label(group[0]), "rings", colour
+                    dims, [r.metrics[names.KNEE] for r in kneed], label(group[0]), "rings", colour
                 )
             )
             if _has_law(kneed[0]):

@@ -3,31 +3,29 @@
 from collections.abc import Sequence
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import (
-    JUDGED_COLUMNS,
-    Analysis,
+from pipeline.aggregate.groups import (
     Results,
-    config_keys,
     converged,
+    final,
     grouped,
-    judged,
-    keyed_table,
     labeller,
     log_slope,
     shared_keys,
     some,
 )
-from pipeline.aggregate.lipschitz import bound_table, final
-from pipeline.charts import Chart, Panel, Series
+from pipeline.aggregate.tables import JUDGED_COLUMNS, bound_table, judged, keyed_table
+from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.records import PointResult, names
+from pipeline.theory.bounds import subgradient
 
-_WORST = "max_of_coordinates"
+_BOUND = names.bound(subgradient.name)
 _TOLERANCE = 0.02
 _METHOD = ("optimizer.schedule", "optimizer.output")
 
 
-def analyse(results: Results) -> Analysis:
-    worst = grouped(converged(results, problem=_WORST), "horizon")
-    real = [r for r in results if r.keys["problem"] != _WORST and "optimize/gap" in r.curves]
+def analyse(results: Results) -> Findings:
+    worst = grouped(filter(_is_worst_case, converged(results)), "horizon")
+    real = [r for r in results if not _is_worst_case(r) and names.GAP in r.curves]
     rows = []
     for group in worst:
         slope = log_slope(
@@ -44,11 +42,9 @@ def analyse(results: Results) -> Analysis:
         "Each horizon S has its own worst case, in dimension S + 1; the exponent is across them."
     )
     tables = {
-        "worst_case": keyed_table(
-            "The worst case", rows, JUDGED_COLUMNS, caption, config_keys(results)
-        ),
+        "worst_case": keyed_table("The worst case", rows, JUDGED_COLUMNS, caption, results),
         "subgradient": bound_table(
-            real, "subgradient", "Real problems under the bound", "At the horizon."
+            real, subgradient, "Real problems under the bound", "At the horizon."
         ),
     }
     charts = [
@@ -62,7 +58,11 @@ def analyse(results: Results) -> Analysis:
         ),
     ]
     question = "Does the subgradient bound hold for each schedule, and where is its 1/√S reached?"
-    return Analysis("Non-smooth functions", question, tables, charts)
+    return Findings("Non-smooth functions", question, tables, charts)
+
+
+def _is_worst_case(result: PointResult) -> bool:
+    return names.WORST_CASE in result.metrics and names.SMOOTHNESS not in result.metrics
 
 
 def _worst_panel(groups: Sequence[Results]) -> Panel:
@@ -70,7 +70,7 @@ def _worst_panel(groups: Sequence[Results]) -> Panel:
     for colour, group in enumerate(some(groups, 6)):
         points = sorted(group, key=lambda result: result.number("horizon"))
         horizons = [result.number("horizon") for result in points]
-        bounds = [final(result, "bounds/subgradient") or 0 for result in points]
+        bounds = [final(result, _BOUND) or 0 for result in points]
         lines.append(
             Series(horizons, [final(result) or 0 for result in points], "measured", "rings")
         )
@@ -89,8 +89,6 @@ def _panels(results: Results) -> list[Panel]:
         label = labeller(group)
         lines = plots.overlay(group, label, colours)
         for result in group[:8]:
-            lines += plots.series(
-                result, "bounds/subgradient", style="dotted", colour=colours[label(result)]
-            )
+            lines += plots.series(result, _BOUND, style="dotted", colour=colours[label(result)])
         panels.append(plots.gap_panel(lines, title(group[0])))
     return panels

@@ -3,56 +3,52 @@
 from collections.abc import Iterator
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import Analysis, Results, Row, labeller
-from pipeline.charts import Chart, Table
-from pipeline.records import PointResult
+from pipeline.aggregate.groups import Results, Row, labeller
+from pipeline.charts import Chart, Findings, Table
+from pipeline.records import PointResult, Verdict, names
+from pipeline.theory.bounds import BOUNDS
 
+_QUESTION = "One point, through the four stages."
+_COLUMNS = {"name": "", "value": "value", "comment": ""}
 _SHOWN = (
-    "spectrum/alpha",
-    "spectrum/beta",
-    "optimize/final_log10_gap",
-    "fit/exponent",
-    "bounds/exponent_predicted",
-    "fit/knee",
-    "bounds/law_ratio",
+    names.ALPHA,
+    names.BETA,
+    names.FINAL_GAP,
+    names.EXPONENT,
+    names.EXPONENT_PREDICTED,
+    names.KNEE,
+    names.LAW_RATIO,
 )
 
 
-def analyse(results: Results) -> Analysis:
-    rows = [row for result in results[:1] for row in _rows(result)]
-    name = labeller(results)(results[0]) if results else "No result"
-    table = Table(name, {"name": "", "value": "value", "comment": ""}, rows)
+def analyse(results: Results) -> Findings:
+    if not results:
+        return Findings("No result", _QUESTION, {"point": Table("No result", _COLUMNS, [])})
+    result, name = results[0], labeller(results)(results[0])
     charts = [
-        chart
-        for result in results[:1]
-        for chart in (
-            Chart(
-                "curves", "The gap, with its law and its bounds.", [plots.against_bounds(result)]
-            ),
-            Chart(
-                "spectra",
-                "The spectrum; the fit's window is shaded.",
-                [plots.spectrum_panel(result)],
-            ),
-        )
+        Chart("curves", "The gap, with its law and its bounds.", [plots.against_bounds(result)]),
+        Chart(
+            "spectra", "The spectrum; the fit's window is shaded.", [plots.spectrum_panel(result)]
+        ),
     ]
-    return Analysis(name, "One point, through the four stages.", {"point": table}, charts)
+    return Findings(name, _QUESTION, {"point": Table(name, _COLUMNS, list(_rows(result)))}, charts)
 
 
 def _rows(result: PointResult) -> Iterator[Row]:
     metrics = result.metrics
     for name in _SHOWN:
         if name in metrics:
-            low, high = metrics.get(f"{name}_low"), metrics.get(f"{name}_high")
+            low, high = map(metrics.get, names.interval(name))
             interval = "" if low is None or high is None else f"{low:.6g} to {high:.6g}"
             yield {"name": name, "value": metrics[name], "comment": interval}
-    for name, note in result.notes.items():
-        if name == "ended_by" or ("/" in name and note not in ("yes", "knee seen", "power law")):
-            slack = metrics.get(f"{name}_log10_slack")
-            loose = "" if slack is None else f", {slack:.2f} orders of magnitude above"
-            reached = slack is not None and abs(slack) < 1e-9
-            yield {
-                "name": name,
-                "value": None,
-                "comment": note + (", and is reached" if reached else loose),
-            }
+    absent = {names.FIT: names.KNEE, names.POWER_LAW: names.LAW_RATIO}
+    unusual = [note for note, metric in absent.items() if metric not in metrics]
+    unusual += [names.REGIME] * (result.notes.get(names.REGIME) == Verdict.BORDER)
+    for name, note in result.remarks.items():
+        if name in (names.ENDED_BY, names.ENGINE, *BOUNDS, *result.inapplicable, *unusual):
+            if (slack := metrics.get(names.slack(name))) is not None:
+                reached = abs(slack) < 1e-9
+                note += (
+                    ", and is reached" if reached else f", {slack:.2f} orders of magnitude above"
+                )
+            yield {"name": name, "value": None, "comment": note}

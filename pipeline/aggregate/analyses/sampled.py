@@ -2,24 +2,18 @@
 
 from pipeline.aggregate import plots
 from pipeline.aggregate.analyses import transition
-from pipeline.aggregate.common import (
-    Analysis,
-    Results,
-    Row,
-    config_keys,
-    converged,
-    grouped,
-    judged,
-    keyed_table,
-    labeller,
-    shared_keys,
-    some,
-)
-from pipeline.charts import Chart
-from pipeline.records import PointResult
-from pipeline.theory.laws import gap_exponent
+from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
+from pipeline.aggregate.tables import judged, keyed_table, ruling
+from pipeline.charts import Chart, Findings
+from pipeline.records import PointResult, Verdict, names
+from pipeline.theory.constants import gap_exponent
 
 _ALPHA_TOLERANCE = 0.08
+_MEASURED = {
+    "alpha": (names.ALPHA, names.ALPHA_PREDICTED),
+    "beta": (names.BETA, names.BETA_PREDICTED),
+    "exponent": (names.EXPONENT, names.EXPONENT_PREDICTED),
+}
 _COLUMNS = {
     "alpha": "α",
     "alpha_low": "low",
@@ -40,11 +34,10 @@ _CAPTION = (
 )
 
 
-def analyse(results: Results) -> Analysis:
+def analyse(results: Results) -> Findings:
     groups = grouped(converged(results), "lambda_k")
-    least = [min(group, key=lambda r: r.metrics["spectrum/ridge"]) for group in groups]
-    keys = config_keys(results) - {"alpha", "beta"}
-    table = keyed_table("Spectrum", [_row(result) for result in least], _COLUMNS, _CAPTION, keys)
+    least = [min(group, key=lambda r: r.metrics[names.RIDGE]) for group in groups]
+    table = keyed_table("Spectrum", [_row(result) for result in least], _COLUMNS, _CAPTION, results)
     label = labeller(least, "lambda_k")
     spectra = Chart(
         "spectra",
@@ -52,7 +45,7 @@ def analyse(results: Results) -> Analysis:
         [plots.spectrum_panel(result, label(result)) for result in some(least, 6)],
     )
     ridges = transition.analyse(results)
-    return Analysis(
+    return Findings(
         "The scaling law on a sampled problem",
         "Does ridge regression on random features follow the law of the power-law model?",
         {"spectrum": table, **ridges.tables},
@@ -62,23 +55,19 @@ def analyse(results: Results) -> Analysis:
 
 def _row(result: PointResult) -> Row:
     row = shared_keys(result, "lambda_k")
-    for name, stage in (("alpha", "spectrum"), ("beta", "spectrum"), ("exponent", "fit")):
-        for suffix in ("", "_low", "_high"):
-            row[name + suffix] = result.metrics.get(f"{stage}/{name}{suffix}")
-        row[f"{name}_predicted"] = result.metrics.get(f"bounds/{name}_predicted")
+    for name, (metric, prediction) in _MEASURED.items():
+        keys = zip((name, *names.interval(name)), (metric, *names.interval(metric)), strict=True)
+        row |= {column: result.metrics.get(key) for column, key in keys}
+        row[f"{name}_predicted"] = result.metrics.get(prediction)
     measured = row["beta"] is not None
     row["spectrum_exponent"] = gap_exponent(row["alpha"], row["beta"]) if measured else None
-    objection = result.notes.get("spectrum/power_law", "the problem is not quadratic")
+    objection = result.remarks.get(names.POWER_LAW, "the problem is not quadratic")
     if objection != "yes":
-        return row | {"verdict": "insufficient", "reason": objection}
+        return row | ruling(Verdict.INSUFFICIENT, objection)
     if row["alpha_predicted"] is None:
-        return row | {"verdict": None, "reason": None}
-    verdict = judged(
-        row["alpha"], row["alpha_predicted"], _ALPHA_TOLERANCE * row["alpha_predicted"]
-    )
-    if (
-        verdict["verdict"] == "mismatch"
-        and row["alpha_low"] <= row["alpha_predicted"] <= row["alpha_high"]
-    ):
-        verdict = {"verdict": "insufficient", "reason": "the sample is too small to pin α down"}
-    return row | {"verdict": verdict["verdict"], "reason": verdict["reason"]}
+        return row | ruling(None)
+    law = row["alpha_predicted"]
+    outcome = judged(row["alpha"], law, _ALPHA_TOLERANCE * law)
+    if outcome["verdict"] == Verdict.MISMATCH and row["alpha_low"] <= law <= row["alpha_high"]:
+        return row | ruling(Verdict.INSUFFICIENT, "the sample is too small to pin α down")
+    return row | ruling(outcome["verdict"], outcome["reason"])

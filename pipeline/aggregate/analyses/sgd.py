@@ -5,23 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import (
-    Analysis,
-    Results,
-    Row,
-    config_keys,
-    converged,
-    grouped,
-    keyed_table,
-    labeller,
-    some,
-)
-from pipeline.aggregate.lipschitz import bound_table, final
-from pipeline.charts import Chart
+from pipeline.aggregate.groups import Results, Row, converged, final, grouped, labeller, some
+from pipeline.aggregate.tables import bound_table, holds, keyed_table
+from pipeline.charts import Chart, Findings
 from pipeline.numerics import exp
-from pipeline.records import PointResult
+from pipeline.records import PointResult, names
+from pipeline.theory.bounds import sgd
 
 _SAMPLES = "optimizer.samples"
+_BOUND = names.bound(sgd.name)
 _PASSES = {
     "one_pass": "one pass",
     "one_pass_bound": "its bound",
@@ -31,19 +23,19 @@ _PASSES = {
 }
 
 
-def analyse(results: Results) -> Analysis:
-    points = converged(results, optimizer="sgd")
+def analyse(results: Results) -> Findings:
+    points = converged(results, _SAMPLES)
     pairs = [
         (fresh, finite)
         for group in grouped(points, _SAMPLES)
         for fresh in group
         for finite in group
-        if fresh.keys[_SAMPLES] == "fresh" and "optimize/population" in finite.curves
+        if fresh.keys[_SAMPLES] == "fresh" and names.POPULATION in finite.curves
     ]
     caption = "The mean over replicates. With fresh samples the gap is that of the population risk."
-    ran = [result for result in results if "optimize/gap" in result.curves]
+    ran = [result for result in results if names.GAP in result.curves]
     tables = {
-        "sgd": bound_table(ran, "sgd", "The bound in expectation", caption),
+        "sgd": bound_table(ran, sgd, "The bound in expectation", caption),
         "one_pass": keyed_table(
             "One pass against many",
             [
@@ -54,7 +46,7 @@ def analyse(results: Results) -> Analysis:
             _PASSES,
             "The excess population risk after one pass over n fresh samples, and after many passes "
             "over the same n. Passes can do no better than the estimation error of n samples.",
-            config_keys(results),
+            results,
         ),
     }
     label = labeller([fresh for fresh, _ in pairs])
@@ -63,13 +55,9 @@ def analyse(results: Results) -> Analysis:
         lines = [
             *plots.series(fresh, label="fresh samples: population", colour=0),
             *plots.series(finite, label="finite sum: empirical", colour=2),
-            *plots.series(finite, "optimize/population", label="finite sum: population", colour=1),
-            *plots.series(
-                fresh, "bounds/sgd", label="bound, fresh samples", style="dotted", colour=0
-            ),
-            *plots.series(
-                finite, "bounds/sgd", label="bound, finite sum", style="dotted", colour=2
-            ),
+            *plots.series(finite, names.POPULATION, label="finite sum: population", colour=1),
+            *plots.series(fresh, _BOUND, label="bound, fresh samples", style="dotted", colour=0),
+            *plots.series(finite, _BOUND, label="bound, finite sum", style="dotted", colour=2),
         ]
         panels.append(
             replace(plots.gap_panel(lines, label(fresh)), window=(1, _pass_length(fresh)))
@@ -79,7 +67,7 @@ def analyse(results: Results) -> Analysis:
         label = labeller(points)
         panels = [plots.against_bounds(result, label(result)) for result in some(points, 6)]
     question = "Do both versions meet the bound in expectation, and what does one pass achieve?"
-    return Analysis(
+    return Findings(
         "Stochastic gradient descent", question, tables, [Chart("curves", caption, panels)]
     )
 
@@ -94,16 +82,12 @@ def _one_pass(fresh: PointResult, finite: PointResult) -> Row:
             return None
         return float(exp(np.interp(_pass_length(fresh), *fresh.curves[name])))
 
-    risk, bound = after_one_pass("optimize/gap"), after_one_pass("bounds/sgd")
+    risk, bound = after_one_pass(names.GAP), after_one_pass(_BOUND)
     return {
         **{key: value for key, value in fresh.keys.items() if key != _SAMPLES},
         "one_pass": risk,
         "one_pass_bound": bound,
-        "many_passes": final(finite, "optimize/population"),
+        "many_passes": final(finite, names.POPULATION),
         "passes": finite.number("horizon") / _pass_length(finite),
-        "verdict": None
-        if risk is None or bound is None
-        else "holds"
-        if risk <= bound
-        else "broken",
+        "verdict": None if risk is None or bound is None else holds(risk <= bound),
     }

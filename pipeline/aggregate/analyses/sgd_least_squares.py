@@ -7,34 +7,24 @@ from itertools import pairwise
 import numpy as np
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import (
-    JUDGED_COLUMNS,
-    Analysis,
-    Results,
-    Row,
-    converged,
-    grouped,
-    judged,
-    labeller,
-    shared_keys,
-    some,
-)
 from pipeline.aggregate.exponents import exponent_table, phase_panel
-from pipeline.charts import Chart, Panel, Table
+from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
+from pipeline.aggregate.tables import JUDGED_COLUMNS, judged
+from pipeline.charts import Chart, Findings, Panel, Table
 from pipeline.numerics import exp
-from pipeline.records import PointResult, Status
+from pipeline.records import PointResult, Status, names
 
 _EXPONENT_TOLERANCE = 0.03
 _FLOOR_TOLERANCE = 0.01
 _STANDARD_ERRORS = 3.0
 
 
-def analyse(results: Results) -> Analysis:
-    plain = [
-        r for r in results if r.status is not Status.FAILED and "optimize/feedback" in r.metrics
-    ]
+def analyse(results: Results) -> Findings:
+    plain = [r for r in results if r.status is not Status.FAILED and names.FEEDBACK in r.metrics]
     exact = [r for r in plain if r.keys["optimizer.samples"] == "auto"]
-    infinite = [r for r in converged(exact, dim="inf") if not r.keys["optimizer.noise"]]
+    infinite = [
+        r for r in converged(exact) if r.keys.get("dim") == "inf" and not r.keys["optimizer.noise"]
+    ]
     noisy = [
         r for r in converged(exact) if r.keys["optimizer.noise"] and r.keys.get("dim") != "inf"
     ]
@@ -57,9 +47,8 @@ def analyse(results: Results) -> Analysis:
             "Floor, limit and sampling", {"case": "case"} | JUDGED_COLUMNS, rows, caption
         ),
     }
-    phases = phase_panel(infinite, lambda result, omega: min(omega, 2 - 1 / result.number("alpha")))
     charts = [
-        Chart("phases", "Sampling noise caps the exponent at 2 − 1/α.", [phases]),
+        Chart("phases", "Sampling noise caps the exponent at 2 − 1/α.", [phase_panel(infinite)]),
         Chart(
             "curves",
             "The expected loss, exact and sampled.",
@@ -68,17 +57,14 @@ def analyse(results: Results) -> Analysis:
         ),
     ]
     question = "What does sampling do to the exponent, and where do noise and instability set in?"
-    return Analysis("SGD on least squares", question, tables, charts)
+    return Findings("SGD on least squares", question, tables, charts)
 
 
 def _floors(results: Results) -> Iterator[Row]:
     label = labeller(results)
     for result in results:
-        feedback, log_gap = (
-            result.metrics["optimize/feedback"],
-            result.curves["optimize/gap"].log_values,
-        )
-        known = result.keys["optimizer.output"] == "last" and not result.metrics["spectrum/ridge"]
+        feedback, log_gap = (result.metrics[names.FEEDBACK], result.curves[names.GAP].log_values)
+        known = result.keys["optimizer.output"] == "last" and not result.metrics[names.RIDGE]
         floor = result.number("optimizer.noise") ** 2 * feedback / (2 * (1 - feedback))
         settled = abs(log_gap[-1] - log_gap[len(log_gap) * 19 // 20]) < _FLOOR_TOLERANCE / 10
         lacking = "the loss has not settled" if known else "no prediction with a ridge or averaging"
@@ -91,9 +77,9 @@ def _limit(ladder: Results) -> Row:
     """The middle of the two steps between which the late loss turns from falling to growing."""
     growth = []
     for result in ladder:
-        steps, log_gap = result.curves["optimize/gap"]
+        steps, log_gap = result.curves[names.GAP]
         rate = (log_gap[-1] - log_gap[-2]) / (steps[-1] - steps[-2])
-        growth.append((result.metrics["optimize/feedback"], rate))
+        growth.append((result.metrics[names.FEEDBACK], rate))
     found, tolerance = None, 0.0
     for (below, falling), (above, growing) in pairwise(sorted(growth)):
         if falling < 0 < growing:
@@ -107,8 +93,12 @@ def _agreements(pairs: list[list[PointResult]]) -> Iterator[Row]:
     label = labeller([sampled for _, sampled in pairs])
     for exact, sampled in pairs:
         error, measured, expected = (
-            exp(result.curves[f"optimize/{name}"].log_values[2:])
-            for result, name in ((sampled, "standard_error"), (sampled, "gap"), (exact, "gap"))
+            exp(result.curves[name].log_values[2:])
+            for result, name in (
+                (sampled, names.STANDARD_ERROR),
+                (sampled, names.GAP),
+                (exact, names.GAP),
+            )
         )
         scores = (measured - expected)[error > 0] / error[error > 0]
         size = float(np.sqrt(np.mean(scores**2))) if scores.size else None
@@ -133,7 +123,7 @@ def _panels(
         lines = [
             line
             for r in some(group, 12)
-            for stable in [r.metrics["optimize/feedback"] < 1]
+            for stable in [r.metrics[names.FEEDBACK] < 1]
             for line in plots.series(
                 r, label="U < 1" if stable else "U > 1", colour=0 if stable else 3
             )

@@ -4,28 +4,24 @@ import math
 
 import numpy as np
 
-from pipeline.aggregate.common import (
-    Analysis,
+from pipeline.aggregate.groups import (
     Results,
     Row,
-    config_keys,
     converged,
+    final,
     grouped,
-    judged,
-    keyed_table,
     labeller,
     log_slope,
     shared_keys,
     some,
 )
-from pipeline.aggregate.lipschitz import final
-from pipeline.charts import Chart, Panel, Series
-from pipeline.records import PointResult
+from pipeline.aggregate.tables import JUDGED, holds, judged, keyed_table
+from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.records import PointResult, names
 
 _STANDARD_ERRORS = 3.0
 _EXPONENT_TOLERANCE = 0.03
 _N = "problem.n"
-_JUDGED = {name: name for name in ("measured", "predicted", "verdict", "reason")}
 _ESTIMATION = {
     "estimation_error": "of the minimizer",
     "iterate_error": "of the last iterate",
@@ -35,24 +31,23 @@ _ESTIMATION = {
 }
 
 
-def analyse(results: Results) -> Analysis:
-    squares = converged(results, problem="ordinary_least_squares")
-    bounded = converged(results, problem="bounded_logistic")
-    keys = config_keys(results)
+def analyse(results: Results) -> Findings:
+    squares = converged(results, names.EXCESS_RISK)
+    bounded = converged(results, names.RADEMACHER)
     tables = {
         "least_squares": keyed_table(
             "Excess risk of least squares",
             [_least_squares(result) for result in squares],
-            {"standard_error": "standard error"} | _JUDGED,
+            {"standard_error": "standard error"} | JUDGED,
             "σ²d/n on a fixed design, σ²d/(n − d − 1) on a Gaussian one; to 3 standard errors.",
-            keys,
+            results,
         ),
         "rademacher": keyed_table(
             "Exponent of the Rademacher complexity in n",
             [_rademacher(group) for group in grouped(bounded, _N)],
-            _JUDGED,
+            JUDGED,
             "(D/n) E‖Σ εᵢφᵢ‖, for linear predictors with ‖θ‖ ≤ D.",
-            keys,
+            results,
         ),
         "estimation": keyed_table(
             "Estimation error",
@@ -60,16 +55,16 @@ def analyse(results: Results) -> Analysis:
             _ESTIMATION,
             "Excess population risk, where G = 1 and B² = E‖φ‖² = 1. The minimizer's is a mean "
             "over samples. The iterate's is on one sample, and has the optimization error on top.",
-            keys,
+            results,
         ),
     }
-    risks = _measured(squares, "excess_risk", "least squares", 0)
+    risks = _measured(squares, names.EXCESS_RISK, "least squares", 0)
     for group in some(grouped(squares, _N), 3):
         risks.append(
             Series([r.number(_N) for r in group], list(map(_excess_risk, group)), "law", "dashed")
         )
-    errors = _measured(bounded, "rademacher", "Rademacher complexity", 2)
-    errors += _measured(bounded, "estimation_error", "estimation error", 3)
+    errors = _measured(bounded, names.RADEMACHER, "Rademacher complexity", 2)
+    errors += _measured(bounded, names.ESTIMATION_ERROR, "estimation error", 3)
     for group in some(grouped(bounded, _N), 3):
         sizes, bounds = [r.number(_N) for r in group], np.array([_bound(r) for r in group])
         errors += [
@@ -85,18 +80,15 @@ def analyse(results: Results) -> Analysis:
         "Statistical errors against n, with two standard errors.",
         [p for p in panels if p.series],
     )
-    return Analysis(
+    return Findings(
         "Statistical rates", "How fast does the error of the sample fall with n?", tables, [chart]
     )
 
 
 def _excess_risk(result: PointResult) -> float:
     n, d = result.number(_N), result.number("problem.d")
-    return (
-        result.number("problem.noise") ** 2
-        * d
-        / (n if result.keys["problem.design"] == "fixed" else n - d - 1)
-    )
+    samples = n if result.keys["problem.design"] == "fixed" else n - d - 1
+    return result.number("problem.noise") ** 2 * d / samples
 
 
 def _bound(result: PointResult) -> float:
@@ -104,41 +96,39 @@ def _bound(result: PointResult) -> float:
 
 
 def _least_squares(result: PointResult) -> Row:
-    error = result.metrics["spectrum/excess_risk_standard_error"]
+    error = result.metrics[names.standard_error(names.EXCESS_RISK)]
     outcome = judged(
-        result.metrics["spectrum/excess_risk"],
-        _excess_risk(result),
-        _STANDARD_ERRORS * error + 1e-20,
+        result.metrics[names.EXCESS_RISK], _excess_risk(result), _STANDARD_ERRORS * error + 1e-20
     )
     return {**result.keys, "standard_error": error, **outcome}
 
 
 def _rademacher(group: Results) -> Row:
     slope = log_slope(
-        [r.number(_N) for r in group], [1 / r.metrics["spectrum/rademacher"] for r in group]
+        [r.number(_N) for r in group], [1 / r.metrics[names.RADEMACHER] for r in group]
     )
     return shared_keys(group[0], _N) | judged(slope, 0.5, _EXPONENT_TOLERANCE)
 
 
 def _estimation(result: PointResult) -> Row:
-    error = result.metrics["spectrum/estimation_error"]
+    error = result.metrics[names.ESTIMATION_ERROR]
     return {
         **result.keys,
         "estimation_error": error,
-        "iterate_error": final(result, "optimize/population"),
+        "iterate_error": final(result, names.POPULATION),
         "optimization_error": final(result),
         "bound": _bound(result),
-        "verdict": "holds" if error <= _bound(result) else "broken",
+        "verdict": holds(error <= _bound(result)),
     }
 
 
-def _measured(results: Results, fact: str, name: str, first_colour: int) -> list[Series]:
+def _measured(results: Results, metric: str, name: str, first_colour: int) -> list[Series]:
     groups, lines = some(grouped(results, _N), 2), []
     label = labeller([group[0] for group in groups], _N)
     for index, group in enumerate(groups):
         values, errors = (
-            np.array([result.metrics[f"spectrum/{fact}{suffix}"] for result in group])
-            for suffix in ("", "_standard_error")
+            np.array([result.metrics[key] for result in group])
+            for key in (metric, names.standard_error(metric))
         )
         title = f"{name}, {label(group[0])}" if len(groups) > 1 else name
         band = values - 2 * errors, values + 2 * errors

@@ -3,22 +3,21 @@
 import math
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.common import (
-    Analysis,
+from pipeline.aggregate.groups import (
     Results,
     Row,
-    config_keys,
     converged,
     grouped,
-    keyed_table,
     labeller,
+    law_of,
     shared_keys,
     some,
 )
-from pipeline.charts import Chart, Panel, Series
-from pipeline.records import PointResult, Status
+from pipeline.aggregate.tables import keyed_table, ruling
+from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.records import PointResult, Status, Verdict, names
 
-_STALLED = 0.01  # a local exponent below this is no convergence
+_STALLED = 0.01  # A local exponent below this is no convergence.
 _STABILITY = {
     "largest_converging": "converges up to",
     "smallest_diverging": "diverges from",
@@ -29,41 +28,36 @@ _STABILITY = {
 _SCHEDULES = {"status": "status", "final_log10_gap": "log₁₀ gap", "exponent": "exponent"}
 
 
-def analyse(results: Results) -> Analysis:
+def analyse(results: Results) -> Findings:
     ran = [result for result in results if result.status is not Status.FAILED]
     groups = [sorted(g, key=lambda r: r.number("step_size")) for g in grouped(ran, "step_size")]
-    constant = [group for group in groups if _is_constant(group[0])]
+    constant = [group for group in groups if law_of(group[0]).stability_limit]
     classical = [min(group, key=lambda r: abs(r.number("step_size") - 1)) for group in groups]
-    keys = config_keys(results)
     tables = {
         "stability": keyed_table(
             "Stability of a constant step",
             [_stability(group) for group in constant],
             _STABILITY,
             "Steps are in units of 1/h₁. A curve that still falls at the horizon converges.",
-            keys,
+            results,
         ),
         "schedules": keyed_table(
             "Schedules and line searches",
             [_schedule(result) for result in classical],
             _SCHEDULES,
             "Each at the step size nearest to the classical one.",
-            keys,
+            results,
         ),
     }
     question = "Does gradient descent converge exactly below 2/h₁, and what do other steps gain?"
-    return Analysis("Step sizes", question, tables, _charts(constant[:1], classical))
-
-
-def _is_constant(result: PointResult) -> bool:
-    return result.keys["optimizer"] == "gd" and result.keys["optimizer.schedule"] == "constant"
+    return Findings("Step sizes", question, tables, _charts(constant[:1], classical))
 
 
 def _stability(group: Results) -> Row:
     """Judged on the curves, and not on their status, which already assumes the limit."""
     falling, rising = [], []
     for result in group:
-        steps, log_gap = result.curves["optimize/gap"]
+        steps, log_gap = result.curves[names.GAP]
         if log_gap[-1] > log_gap[0]:
             rising.append(result.number("step_size"))
         elif len(steps) > 2 and log_gap[-1] <= log_gap[-2] - _STALLED * math.log(
@@ -71,22 +65,27 @@ def _stability(group: Results) -> Row:
         ):
             falling.append(result.number("step_size"))
     largest, smallest = max(falling, default=None), min(rising, default=None)
+    limit = law_of(group[0]).stability_limit or 0
     if largest is None or smallest is None:
-        verdict, reason = "insufficient", "the grid needs steps on both sides of the limit"
-    elif largest < 2 < smallest:
-        verdict, reason = "recovered", None
+        verdict, reason = Verdict.INSUFFICIENT, "the grid needs steps on both sides of the limit"
+    elif largest < limit < smallest:
+        verdict, reason = Verdict.RECOVERED, None
     else:
-        verdict, reason = "mismatch", "the limit is not between these steps"
-    found = {"largest_converging": largest, "smallest_diverging": smallest, "limit_predicted": 2.0}
-    return shared_keys(group[0], "step_size") | found | {"verdict": verdict, "reason": reason}
+        verdict, reason = Verdict.MISMATCH, "the limit is not between these steps"
+    found = {
+        "largest_converging": largest,
+        "smallest_diverging": smallest,
+        "limit_predicted": limit,
+    }
+    return shared_keys(group[0], "step_size") | found | ruling(verdict, reason)
 
 
 def _schedule(result: PointResult) -> Row:
     return {
         **result.keys,
         "status": result.status.value,
-        "final_log10_gap": result.metrics.get("optimize/final_log10_gap"),
-        "exponent": result.metrics.get("fit/exponent"),
+        "final_log10_gap": result.metrics.get(names.FINAL_GAP),
+        "exponent": result.metrics.get(names.EXPONENT),
     }
 
 
@@ -94,8 +93,8 @@ def _charts(constant: list[list[PointResult]], classical: Results) -> list[Chart
     panels = []
     for group in constant:
         lines = plots.overlay(some(group, 6), labeller(group), {})
-        stable = [r for r in converged(group) if "optimize/final_log10_gap" in r.metrics]
-        finals = [r.metrics["optimize/final_log10_gap"] for r in stable]
+        stable = [r for r in converged(group) if names.FINAL_GAP in r.metrics]
+        finals = [r.metrics[names.FINAL_GAP] for r in stable]
         dots = [Series([r.number("step_size") for r in stable], finals, style="dots")]
         at_horizon = Panel(
             "step size γh₁", "log₁₀ gap at the horizon", dots, "", "linear", "linear"

@@ -1,8 +1,10 @@
 """From a power law to exponential convergence, as the ridge grows."""
 
 from pipeline.aggregate import transition_charts
-from pipeline.aggregate.common import Analysis, Results, config_keys, grouped, keyed_table
+from pipeline.aggregate.groups import Results, grouped
+from pipeline.aggregate.tables import keyed_table
 from pipeline.aggregate.transition_verdict import examine
+from pipeline.charts import Findings
 
 _COLUMNS = {
     "exponent": "ω",
@@ -22,14 +24,14 @@ _CAPTION = (
 )
 
 
-def analyse(results: Results) -> Analysis:
+def analyse(results: Results) -> Findings:
     groups = [examine(members) for members in grouped(results, "lambda_k")]
     rows = [group.row for group in groups]
     # Another method's exponent is not ω, which is gradient descent's.
     columns = _COLUMNS | ({} if all(g.follows_law for g in groups) else {"exponent": "exponent"})
-    return Analysis(
+    return Findings(
         "The power-law-to-exponential transition",
         "Does the gap follow k^−ω until the ridge turns it exponential, along the curve c(z)?",
-        {"transition": keyed_table("Transition", rows, columns, _CAPTION, config_keys(results))},
+        {"transition": keyed_table("Transition", rows, columns, _CAPTION, results)},
         transition_charts.charts(groups),
     )

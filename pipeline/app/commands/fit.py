@@ -13,7 +13,7 @@ from pipeline.app.commands.table_options import add_table_options, table_options
 from pipeline.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from pipeline.fit.loss.analysis import Analysis
+    from pipeline.curves.analysis import Fitting
     from pipeline.readers.curves.log import Log, Logged
     from pipeline.readers.curves.restarts import Segment
 
@@ -30,7 +30,7 @@ def main(argv: list[str]) -> int:
     logged = one_run(_read(arguments).choose(arguments.column), arguments.segment)
     _note(f"the curve is {logged.name!r}", *logged.notes)
 
-    from pipeline.fit.loss.analysis import analyse
+    from pipeline.curves.analysis import analyse
 
     analysis = analyse(
         logged.steps, logged.values, arguments.start, arguments.stop, arguments.predict
@@ -56,27 +56,31 @@ def _parser() -> argparse.ArgumentParser:
         "file",
         type=Path,
         metavar="FILE",
-        help="a table or a JSON log, as training tools export them; or the id of an MLflow run",
+        help="A table or a JSON log, as training tools export them, or the id of an MLflow run.",
     )
     add = parser.add_argument_group("the curve").add_argument
-    add("--column", metavar="NAME", help="the column or metric to fit (default: the training loss)")
-    add("--step-column", metavar="NAME", help="the column that holds the steps (default: detected)")
+    add("--column", metavar="NAME", help="Fit this column or metric (default: the training loss).")
+    add(
+        "--step-column", metavar="NAME", help="Take the steps from this column (default: detected)."
+    )
     add(
         "--segment",
         type=_segment,
         metavar="N",
-        help="where the steps go back: the stretch to fit, from 1; or join, for a resumed run",
+        help="If the steps go back, fit this stretch, counted from 1. Give join for a resumed run.",
     )
     add = parser.add_argument_group("the question").add_argument
-    add("--start", type=float, metavar="STEP", help="of the window (default: where the law starts)")
-    add("--stop", type=float, metavar="STEP", help="of the window (default: the last step)")
-    add("--predict", type=float, metavar="STEP", help="forecast the loss at this step")
+    add(
+        "--start", type=float, metavar="STEP", help="Fit from here (default: where the law starts)."
+    )
+    add("--stop", type=float, metavar="STEP", help="Fit up to here (default: the last step).")
+    add("--predict", type=float, metavar="STEP", help="Forecast the loss at this step.")
     add_table_options(parser)
     add = parser.add_argument_group("the output").add_argument
-    add("--json", action="store_true", help="print the fit as JSON")
+    add("--json", action="store_true", help="Print the fit as JSON.")
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--output-dir", type=Path, metavar="DIR", help="(default: a new folder under outputs/)")
-    add("--no-report", action="store_true", help="write no files")
+    add("--output-dir", type=Path, metavar="DIR", help="Save here (default: a folder in outputs/).")
+    add("--no-report", action="store_true", help="Write no files.")
     return parser
 
 
@@ -128,7 +132,7 @@ def _note(*lines: str) -> None:
         print(f"note: {line}", file=sys.stderr)
 
 
-def _document(analysis: "Analysis", logged: "Logged") -> str:
+def _document(analysis: "Fitting", logged: "Logged") -> str:
     fields = {
         name: None if isinstance(value, float) and not math.isfinite(value) else value
         for name, value in asdict(analysis.result).items()
@@ -137,8 +141,8 @@ def _document(analysis: "Analysis", logged: "Logged") -> str:
     return json.dumps(fields, indent=2, allow_nan=False)
 
 
-def _print(analysis: "Analysis") -> None:
-    from pipeline.fit.loss import presentation
+def _print(analysis: "Fitting") -> None:
+    from pipeline.curves import presentation
     from pipeline.report.terminal import print_table
 
     print("\n".join(presentation.findings(analysis)))
@@ -147,11 +151,11 @@ def _print(analysis: "Analysis") -> None:
 
 
 def _save(
-    analysis: "Analysis", logged: "Logged", document: str, arguments: argparse.Namespace
+    analysis: "Fitting", logged: "Logged", document: str, arguments: argparse.Namespace
 ) -> None:
     from pipeline.app.folder import new_output_dir
     from pipeline.charts import Table
-    from pipeline.fit.loss import presentation
+    from pipeline.curves import presentation
     from pipeline.report.page import write_report
 
     notes = [{"note": line} for line in logged.notes + analysis.result.notes]

@@ -12,7 +12,7 @@ from pipeline.app.commands.table_options import add_table_options, table_options
 from pipeline.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from pipeline.forecasting.analysis import Analysis
+    from pipeline.forecasting.analysis import Evidence
     from pipeline.forecasting.request import Request
 
 _WRITTEN = {"forecast.json", "forecast.png", "forecast.pdf", "curve.csv", "report.html"}
@@ -25,18 +25,21 @@ def main(argv: list[str]) -> int:
         _require_free(arguments.output_dir)
 
     from pipeline.forecasting.analysis import analyse
-    from pipeline.forecasting.journal import Journal
     from pipeline.forecasting.request import Request
-    from pipeline.forecasting.sources import Source
+    from pipeline.problems.user.journal import Journal
+    from pipeline.problems.user.sources import Source
+    from pipeline.settings import ARGUMENT, validate
 
-    request = Request.checked(**{name: getattr(arguments, name) for name in Request.model_fields})
+    request = validate(
+        Request, {name: getattr(arguments, name) for name in Request.model_fields}, wording=ARGUMENT
+    )
     source, journal = (
         Source(arguments.file, arguments.target, arguments.gradient, options),
         Journal(),
     )
     try:
         analysis = analyse(source, request, journal)
-    finally:  # the decisions so far often explain a refusal
+    finally:  # The decisions so far often explain a refusal.
         for kind, lines in (("note", journal.notes), ("warning", journal.warnings)):
             for line in lines:
                 print(f"{kind}: {line}", file=sys.stderr)
@@ -62,34 +65,71 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "file", type=Path, metavar="FILE", help="CSV, TSV, Parquet, LIBSVM, .npy, .npz or .mtx"
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="A CSV, TSV, Parquet, LIBSVM, .npy, .npz or .mtx file.",
     )
     add = parser.add_argument_group("the question").add_argument
-    add("--ridge", type=float, default=0.0, help="λ, added to every eigenvalue (default: 0)")
-    add("--epsilon", type=float, default=1e-3, help="the goal, over the first gap (default: 1e-3)")
-    add("--optimizer", choices=["gd", "nesterov"], default="gd", help="(default: gd)")
+    add("--ridge", type=float, default=0.0, help="Add this λ to every eigenvalue (default: 0).")
+    add(
+        "--epsilon",
+        type=float,
+        default=1e-3,
+        help="Cut the gap to this share of the first gap (default: 1e-3).",
+    )
+    add(
+        "--optimizer",
+        choices=["gd", "nesterov"],
+        default="gd",
+        help="Count this method's iterations (default: gd).",
+    )
     add(
         "--kind",
         choices=["data", "hessian", "eigenvalues"],
         default="data",
-        help="what FILE holds (default: data)",
+        help="Say what FILE holds (default: data).",
     )
-    add("--gradient", type=Path, metavar="FILE", help="at the start, for a Hessian or eigenvalues")
+    add(
+        "--gradient",
+        type=Path,
+        metavar="FILE",
+        help="Read the gradient at the start from this file, for a Hessian or eigenvalues.",
+    )
 
     add = parser.add_argument_group("a data set").add_argument
-    add("--target", help="a column's name or number from 1, or a file (default: the last column)")
-    add("--scale", choices=["standard", "none"], default="standard", help="(default: standard)")
-    add("--features", choices=["linear", "relu", "rbf"], default="linear", help="(default: linear)")
-    add("--width", type=float, metavar="N", help="the number of random features (default: 1000)")
-    add("--bandwidth", type=float, help="of rbf (default: the spread of the rows)")
+    add(
+        "--target",
+        help="Predict this column, given by its name or its number from 1, or the values in "
+        "this file (default: the last column).",
+    )
+    add(
+        "--scale",
+        choices=["standard", "none"],
+        default="standard",
+        help="Give each column mean 0 and deviation 1, or leave it as it is (default: standard).",
+    )
+    add(
+        "--features",
+        choices=["linear", "relu", "rbf"],
+        default="linear",
+        help="Use the columns themselves, or map them to random features (default: linear).",
+    )
+    add("--width", type=float, metavar="N", help="Draw this many random features (default: 1000).")
+    add("--bandwidth", type=float, help="Set the length scale of rbf (default: the rows' spread).")
     add(
         "--missing",
         choices=["drop", "fill"],
         default="drop",
-        help="leave out the rows with empty cells, or fill them with means (default: drop)",
+        help="Leave out the rows with empty cells, or fill the cells with means (default: drop).",
     )
-    add("--drop", action="append", metavar="COLUMN", help="leave it out; may be repeated")
-    add("--categorical", action="append", metavar="COLUMN", help="one-hot encode it; likewise")
+    add("--drop", action="append", metavar="COLUMN", help="Leave this column out. Can be repeated.")
+    add(
+        "--categorical",
+        action="append",
+        metavar="COLUMN",
+        help="One-hot encode this column, although it holds numbers. Can be repeated.",
+    )
     add_table_options(parser)
 
     add = parser.add_argument_group("the work and the output").add_argument
@@ -97,13 +137,19 @@ def _parser() -> argparse.ArgumentParser:
         "--method",
         choices=["auto", "exact", "lanczos"],
         default="auto",
-        help="auto decomposes a small problem, and goes matrix-free on a large one",
+        help="Decompose the problem, or use only products with it (default: auto, by its size).",
     )
-    add("--max-steps", type=float, default=1000, metavar="N", help="of Lanczos (default: 1000)")
-    add("--seed", type=int, default=0, help="of random features and start vectors (default: 0)")
-    add("--json", action="store_true", help="print the forecast as JSON")
-    add("--output-dir", type=Path, metavar="DIR", help="(default: a new folder under outputs/)")
-    add("--no-mlflow", action="store_true", help="do not log the forecast to MLflow")
+    add(
+        "--max-steps",
+        type=float,
+        default=1000,
+        metavar="N",
+        help="Stop Lanczos's recurrence after this many products (default: 1000).",
+    )
+    add("--seed", type=int, default=0, help="Seed the random features and vectors (default: 0).")
+    add("--json", action="store_true", help="Print the forecast as JSON.")
+    add("--output-dir", type=Path, metavar="DIR", help="Save here (default: a folder in outputs/).")
+    add("--no-mlflow", action="store_true", help="Do not log the forecast to MLflow.")
     return parser
 
 
@@ -114,7 +160,7 @@ def _require_free(folder: Path) -> None:
         raise InputError(f"--output-dir {folder} must be a new folder, or an earlier forecast's")
 
 
-def _print(analysis: "Analysis") -> None:
+def _print(analysis: "Evidence") -> None:
     from pipeline.forecasting import presentation
     from pipeline.report.terminal import print_table
 
@@ -125,7 +171,7 @@ def _print(analysis: "Analysis") -> None:
             print(textwrap.fill(table.caption, 90))
 
 
-def _save(analysis: "Analysis", document: str, file: Path, folder: Path | None) -> Path:
+def _save(analysis: "Evidence", document: str, file: Path, folder: Path | None) -> Path:
     from pipeline.app.folder import make_output_dir, new_output_dir
     from pipeline.charts import Table
     from pipeline.forecasting import presentation
@@ -150,7 +196,7 @@ def _save(analysis: "Analysis", document: str, file: Path, folder: Path | None) 
 
 
 def _log(
-    analysis: "Analysis", request: "Request", arguments: argparse.Namespace, folder: Path
+    analysis: "Evidence", request: "Request", arguments: argparse.Namespace, folder: Path
 ) -> None:
     from pipeline.app.tracking.single import log_single_run
     from pipeline.forecasting import presentation

@@ -6,11 +6,13 @@ from pipeline.readers.options import TableOptions
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading a text table (each is detected unless it is given)")
-    group.add_argument("--delimiter", help="comma, semicolon, tab, space, or any one character")
-    group.add_argument("--decimal", metavar="MARK", help="point or comma")
-    group.add_argument("--header", metavar="LINE", help="the line that holds the names, or none")
-    group.add_argument("--encoding", help="such as utf-8, utf-16 or cp1252")
+    add = parser.add_argument_group(
+        "reading a text table (each is detected by default)"
+    ).add_argument
+    add("--delimiter", help="Split at a comma, semicolon, tab, space, or any one character.")
+    add("--decimal", metavar="MARK", help="Read a point or a comma as the decimal mark.")
+    add("--header", metavar="LINE", help="Take the names from this line; none says there are none.")
+    add("--encoding", help="Read the file in this encoding, such as utf-8, utf-16 or cp1252.")
 
 
 def table_options(arguments: argparse.Namespace) -> TableOptions:

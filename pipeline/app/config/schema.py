@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from pipeline.errors import InputError
-from pipeline.optimize.base import Method
+from pipeline.methods.base import Method
 from pipeline.point import Point
 from pipeline.problems.base import Problem
 from pipeline.records import Key

@@ -10,7 +10,7 @@ from typing import Any
 from mlflow import MlflowClient
 from mlflow.entities import Run
 
-from pipeline.aggregate.common import name_by, varying
+from pipeline.aggregate.groups import name_by, varying
 from pipeline.app.folder import SweepFolder
 from pipeline.app.result_file import read_result
 from pipeline.app.tracking.runs import RunContent, report_files, write_run

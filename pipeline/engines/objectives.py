@@ -1,0 +1,160 @@
+"""Any deterministic recurrence on an objective, step by step."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.engines import losses
+from pipeline.engines.compiling import compiled
+from pipeline.numerics import Floats, log
+from pipeline.records import Block, Loss, Objective, Recurrence, Search, Trajectory, names
+
+
+class _Function(NamedTuple):
+    loss: Loss
+    features: Floats
+    labels: Floats
+    ridge: float
+    smoothness: float
+    start: Floats
+
+
+class _Iterates(NamedTuple):
+    theta: Floats
+    velocity: Floats
+    weighted_sum: Floats  # Σ γ_t θ_{t−1} gives the average.
+    step_sum: float
+    last_step: float
+    least_value: float
+
+
+@np.errstate(over="ignore", invalid="ignore")  # An overflow ends the run as diverged.
+def run(objective: Objective, recurrence: Recurrence, steps: Floats) -> Trajectory:
+    function = _Function(*(getattr(objective, name) for name in _Function._fields))
+    theta, output, best = objective.start.copy(), recurrence.output, recurrence.output == "best"
+    velocity, weighted_sum, gradient = np.zeros((3, len(theta)))
+    state = _Iterates(
+        theta, velocity, weighted_sum, 0.0, recurrence.step / 2, objective.value(theta)
+    )
+    population = objective.population.risk() if objective.population else None
+    rows = []
+    for done, until in pairwise([0, *steps]):
+        for block in recurrence.blocks(done, until, objective.features.size + len(theta)):
+            state = _advance(function, state, block, recurrence.search, recurrence.radius, best)
+        if not math.isfinite(objective.value(theta)):
+            break
+        iterate = weighted_sum / state.step_sum if output == "average" and state.step_sum else theta
+        row = {names.GAP: objective.gap(iterate)}
+        if best:
+            row[names.GAP] = max(state.least_value - objective.minimum, objective.accuracy)
+        else:
+            row[names.DISTANCE] = float(np.linalg.norm(iterate - objective.minimizer))
+        if recurrence.is_plain_descent and output == "last":
+            _evaluate(function, theta, gradient, False)
+            row[names.GRADIENT] = float(np.linalg.norm(gradient))
+            row[names.NEXT_GAP] = objective.gap(theta - recurrence.longest_step(0) * gradient)
+        if population:
+            row[names.POPULATION] = population.gap(iterate)
+        rows.append(row)
+
+    curves = {name: log([row[name] for row in rows]) for name in rows[0]}
+    climbed = objective.gap(theta) > objective.gap(objective.start)
+    smooth = objective.smoothness < math.inf and recurrence.radius == math.inf
+    unstable = smooth and not recurrence.is_stable(objective.smoothness)
+    # A subgradient step is not meant to descend, and its bound holds for any step size.
+    bounded = objective.lipschitz < math.inf and (best or not recurrence.has_constant_step)
+    diverged = len(rows) < len(steps) or (climbed and unstable and not bounded)
+    return Trajectory(steps[: len(rows)], curves.pop(names.GAP), diverged, curves)
+
+
+@compiled()
+def _advance(
+    function: _Function, state: _Iterates, block: Block, search: Search, radius: float, best: bool
+) -> _Iterates:
+    theta, velocity, weighted_sum, step_sum, step, least_value = state
+    gradient, probe = np.empty_like(theta), np.empty_like(theta)
+    for t in range(len(block.steps)):
+        momentum = block.momenta[t]
+        for i in range(len(theta)):
+            probe[i] = theta[i] + block.lookahead * momentum * velocity[i]
+        value = _evaluate(function, probe, gradient, best or search != Search.NONE)
+        if best:
+            least_value = min(least_value, value)
+        if search == Search.EXACT:
+            step = _exact_step(function, theta, gradient)
+        elif search == Search.BACKTRACKING:
+            step = _backtrack(function, theta, gradient, value, 2 * step)
+        else:
+            step = block.steps[t]
+        step_sum += step
+        for i in range(len(theta)):
+            weighted_sum[i] += step * theta[i]
+            velocity[i] = momentum * velocity[i] - step * gradient[i]
+            theta[i] += velocity[i]
+        losses.project(theta, function.start, radius)
+    return _Iterates(theta, velocity, weighted_sum, step_sum, step, least_value)
+
+
+@compiled()
+def _evaluate(function: _Function, theta: Floats, gradient: Floats, with_value: bool) -> float:
+    """Write a subgradient at θ into `gradient`. F(θ) costs as much again, so it is optional."""
+    loss, features, labels, ridge = function[:4]
+    for i in range(len(theta)):
+        gradient[i] = ridge * theta[i]
+    if loss == Loss.MAXIMUM:
+        largest = np.argmax(theta)
+        gradient[largest] = labels[0]
+        return float(labels[0] * theta[largest])
+    total, share = 0.0, 1 / len(labels)
+    for row in range(len(labels)):
+        prediction = losses.dot(features[row], theta)
+        slope = losses.slope(loss, prediction, labels[row])
+        losses.add_scaled(gradient, share * slope, features[row])
+        if with_value:
+            total += losses.value(loss, prediction, labels[row])
+    return float(share * total + ridge * losses.dot(theta, theta) / 2)
+
+
+@compiled()
+def _backtrack(
+    function: _Function, theta: Floats, gradient: Floats, value: float, step: float
+) -> float:
+    scratch, squared = np.empty_like(theta), losses.dot(gradient, gradient)
+    if squared == 0:
+        return step / 2
+    # A step up to 1/L passes in exact arithmetic, so rounding cannot shrink it further.
+    while step * function.smoothness > 1:
+        trial = _evaluate(function, theta - step * gradient, scratch, True)
+        if trial <= value - step * squared / 2:
+            break
+        step /= 2
+    return step
+
+
+@compiled()
+def _exact_step(function: _Function, theta: Floats, gradient: Floats) -> float:
+    """The root of the slope along the gradient, by doubling and then the Illinois rule."""
+    scratch, descent = np.empty_like(theta), losses.dot(gradient, gradient)
+    low, slope_low, high = 0.0, -descent, 1 / function.smoothness
+    if descent * high < 1e-28:  # A float could not show so small a decrease.
+        return high
+    for _ in range(60):
+        _evaluate(function, theta - high * gradient, scratch, False)
+        slope_high = -losses.dot(scratch, gradient)
+        if slope_high >= 0:
+            break
+        low, slope_low, high = high, slope_high, 2 * high
+    for _ in range(30):
+        if abs(slope_high) <= 1e-10 * descent or slope_high == slope_low:
+            break
+        trial = high - slope_high * (high - low) / (slope_high - slope_low)
+        _evaluate(function, theta - trial * gradient, scratch, False)
+        slope = -losses.dot(scratch, gradient)
+        if slope * slope_high < 0:
+            low, slope_low = high, slope_high
+        else:
+            slope_low /= 2
+        high, slope_high = trial, slope
+    return high

@@ -1,0 +1,153 @@
+"""What the pipeline asks of a method, and how a linear one answers from its coefficients."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from pipeline import engines
+from pipeline.errors import InputError
+from pipeline.numerics import Floats
+from pipeline.records import (
+    Coefficients,
+    Instance,
+    Recurrence,
+    Resolution,
+    Spectrum,
+    Traits,
+    Trajectory,
+)
+from pipeline.settings import Settings
+from pipeline.theory import bounds, laws
+from pipeline.theory.constants import Constants
+
+_LIFETIME = 30.0  # After this many times 1/(1 − m) steps, an oscillation has died out.
+
+
+class Method(Settings, ABC):
+    """The fields of a subclass are the keys of its file in `conf/optimizer/`."""
+
+    needs_gradient: ClassVar[bool] = True
+
+    @abstractmethod
+    def run(self, instance: Instance, step: float, steps: Floats, seed: int) -> Trajectory:
+        """Record the gap at `steps`, which start at 0, for the step γ = `step`."""
+
+    def resolution(self, horizon: int) -> Resolution:
+        return Resolution(elapsed=horizon)
+
+    def check(self, traits: Traits) -> None:
+        """Raise `InputError` if the method makes no sense on such a problem."""
+        if self.needs_gradient and not traits.smooth:
+            raise InputError(
+                "this optimizer needs a gradient, and the problem is not smooth: "
+                "use optimizer=subgradient or optimizer=sgd"
+            )
+        if self.needs_gradient and traits.constrained:
+            raise InputError(
+                "the problem is confined to a ball, and this optimizer does not project: "
+                "use optimizer=subgradient"
+            )
+
+    def seconds(self, traits: Traits, horizon: int, checkpoints: int) -> float:
+        """A rough estimate of one run's time."""
+        return engines.stepping_seconds(traits, horizon)
+
+    def objective(self, instance: Instance) -> Instance:
+        """What the method minimizes when it is given `instance`."""
+        return instance
+
+    def unit_step(self, instance: Instance, horizon: int) -> float:
+        """The γ that `step_size=1` stands for."""
+        return 1 / instance.smoothness
+
+
+class LinearMethod(Method):
+    """A method that combines past gradients with weights that are fixed in advance.
+
+    Gradient descent, averaging, momentum and every schedule differ only in `coefficients`.
+    """
+
+    @abstractmethod
+    def coefficients(self, t: Floats, horizon: int) -> Coefficients:
+        """The update at each of the steps in the array `t`, which are counted from 1."""
+
+    def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:
+        """The whole update rule. There is no `instance` yet while a sweep is being planned."""
+        return Recurrence(partial(self.coefficients, horizon=horizon), step, horizon)
+
+    def law(self, constants: Constants) -> laws.Law:
+        recurrence = constants.recurrence
+        if not recurrence.is_classical or recurrence.output == "best":
+            return laws.Law()
+        return laws.DescentLaw() if recurrence.output == "last" else laws.AveragingLaw()
+
+    def guarantees(self, constants: Constants) -> Sequence[bounds.Bound]:
+        if not constants.recurrence.is_classical or constants.recurrence.output != "last":
+            return []
+        if isinstance(constants.problem, Spectrum):
+            linear = [bounds.strongly_convex, bounds.exponential, bounds.distance]
+            own = [*linear, bounds.one_over_k, bounds.one_over_k_simple]
+        else:
+            own = [bounds.descent_lemma, bounds.lojasiewicz, bounds.smooth_strongly_convex]
+        return [*own, bounds.smooth_one_over_k, bounds.tight]
+
+    def run(self, instance: Instance, step: float, steps: Floats, seed: int) -> Trajectory:
+        recurrence = self.recurrence(int(steps[-1]), step, instance)
+        return engines.evaluate(instance, replace(recurrence, seed=seed), steps)
+
+    def seconds(self, traits: Traits, horizon: int, checkpoints: int) -> float:
+        return engines.seconds(traits, self.recurrence(horizon, 1.0, None), checkpoints)
+
+    def resolution(self, horizon: int) -> Resolution:
+        """Read off the coefficients, which are held constant between a few hundred samples."""
+        recurrence = self.recurrence(horizon, 1.0, None)
+        every_mode = bool(recurrence.sampling and recurrence.sampling.fresh)
+        if recurrence.search:
+            return Resolution(2 * horizon)  # Searched steps zigzag around 2/h₁.
+        edges = np.unique(np.append(0, np.geomspace(1, horizon, 400).round()))
+        steps, momenta, lookahead = self._sample((edges[:-1] + edges[1:]) // 2 + 1, horizon)
+        elapsed = _distance_travelled(np.diff(edges), np.abs(steps), momenta)
+        oscillating = _LIFETIME / max(1 - momenta.max(), 1e-30) if momenta.any() else 0.0
+        damped = lookahead or not oscillating
+        return Resolution(elapsed, min(horizon, oscillating), damped, every_mode)
+
+    def _sample(self, t: Floats, horizon: int) -> tuple[Floats, Floats, bool]:
+        """A value that is not finite is left for the point to fail on, with its step named."""
+        try:
+            found = self.recurrence(horizon, 1.0, None).coefficients(np.minimum(t, horizon))
+            steps, momenta = (
+                np.nan_to_num(np.ones_like(t) * np.asarray(values, float), posinf=0, neginf=0)
+                for values in (found.step, found.momentum)
+            )
+        except Exception as error:
+            raise InputError(
+                f"{type(self).__name__}.coefficients must take an array of steps t, and return "
+                "Coefficients that are numbers or arrays of the same length, but it gave "
+                f"{type(error).__name__}: {error}"
+            ) from error
+        return steps, np.clip(momenta, 0, 1), found.lookahead
+
+
+def _distance_travelled(lengths: Floats, steps: Floats, momenta: Floats) -> float:
+    """How far a constant gradient of 1 moves θ, over stretches with constant coefficients."""
+    if not momenta.any():
+        return float(lengths @ steps)
+    distance = speed = 0.0
+    for length, step, momentum in np.transpose([lengths, steps, momenta]).tolist():
+        friction = max(1 - momentum, 1e-4 / length)  # Less would be lost in the rounding below.
+        terminal = step / friction
+        share = -math.expm1(length * math.log1p(-friction)) if friction < 1 else 1.0
+        distance += length * terminal + (speed - terminal) * share * (1 - friction) / friction
+        speed += (terminal - speed) * share
+    return distance
+
+
+def lipschitz_step(instance: Instance, horizon: int, constant: bool) -> float:
+    """R/B. A constant step is also divided by √horizon, which makes its bound smallest."""
+    scale = math.exp(instance.log_squared_radius / 2) / instance.lipschitz
+    return scale / math.sqrt(horizon) if constant else scale

@@ -1,0 +1,17 @@
+"""What your own method, spectrum or analysis needs. docs/plugins.md has an example of each."""
+
+from pipeline.charts import Chart, Findings, Panel, Series, Table
+from pipeline.methods.base import LinearMethod
+from pipeline.problems.spectral import SpectralProblem
+from pipeline.records import Coefficients
+
+__all__ = [
+    "Chart",
+    "Coefficients",
+    "Findings",
+    "LinearMethod",
+    "Panel",
+    "Series",
+    "SpectralProblem",
+    "Table",
+]

@@ -1,0 +1,1 @@
+"""From a user's table, arrays or Hessian to a quadratic problem."""

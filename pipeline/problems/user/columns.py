@@ -1,0 +1,218 @@
+"""From a table with names, words and empty cells to a matrix and a target."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pipeline.errors import InputError, option
+from pipeline.numerics import Floats
+from pipeline.problems.user.checks import LARGEST, Matrix, describe_value
+from pipeline.problems.user.journal import Journal, counted
+from pipeline.problems.user.recipe import Recipe
+from pipeline.readers.cells import is_number, words_among_numbers
+from pipeline.readers.table import FileTable, find_column, list_names
+
+_TARGET_NAMES = ("target", "label", "labels", "y", "class")
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|uuid)|row|#)|.*[a-z]I[dD]")
+_REREAD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")  # as pandas names one that it saved before
+_TRUTH = {"true": 1.0, "false": 0.0}
+_AMOUNT = "[-+−($€£¥' ]*[0-9][0-9., ]*[-−)%$€£¥ \u00a0]*"  # such as $5, 12% or (3.5)
+_MEASURE = "[-+−]?[0-9][0-9.,]*[ \u00a0]?[^0-9 ]{1,6}"  # such as 3.5 kg
+_FEW_LEVELS = 20
+_DENSE_ENTRIES = 2e7  # past this, a table that is mostly one-hot zeros is kept sparse
+
+
+def resolve(names: Sequence[str], wanted: str) -> str:
+    """A column by its name, or failing that by its number, counted from 1."""
+    if wanted not in names and wanted.strip().isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    return find_column(names, wanted)
+
+
+def kept_columns(table: FileTable, drop: Sequence[str], journal: Journal) -> list[str]:
+    """The names without those that were dropped, are empty, or are a saved index."""
+    names = list(table.frame.columns)
+    dropped = [resolve(names, name) for name in drop]
+    empty = list(table.frame.columns[table.frame.isna().all()])
+    index = [name for name in names[:-1] if name not in empty and _is_saved_index(table, name)]
+    for group, reason in ((dropped, "as asked"), (empty, "as empty"), (index, "as a saved index")):
+        if group:
+            journal.notes.append(f"left out {list_names(group)}, {reason}")
+    gone = {*dropped, *empty, *index}
+    return [name for name in names if name not in gone]
+
+
+def split_table(
+    table: FileTable, target: str | Floats | None, recipe: Recipe, journal: Journal
+) -> tuple[Matrix, Floats]:
+    """Every row, with NaN where a number is empty and in the target of a row that is to go."""
+    names = kept_columns(table, recipe.drop, journal)
+    if not isinstance(target, np.ndarray):
+        name = _target_name(table, names, target, journal)
+        target = _target_values(table, name, journal)
+        names = [other for other in names if other != name]
+    if not names:
+        raise InputError(
+            f"there is no column besides the target: is {option('kind', 'eigenvalues')} meant?"
+        )
+    forced = {resolve(list(table.frame.columns), name) for name in recipe.categorical}
+    table = _truth_as_numbers(table, [name for name in names if name not in forced], journal)
+    frame = table.frame
+    text = [name for name in names if name in forced or frame[name].dtype != float]
+    numeric = [name for name in names if name not in text]
+    if copies := [name for name in numeric if np.array_equal(frame[name], target, equal_nan=True)]:
+        journal.warnings.append(
+            f"{copies[0]!r} equals the target: leave it out with {option('drop')}"
+        )
+    if recipe.missing == "drop":
+        target = np.where(frame[names].isna().any(axis=1), np.nan, target)
+    for name in names:
+        if name in text and name not in forced:
+            _require_categories(table, name)
+        if _looks_like_id(name, frame[name]):
+            journal.warnings.append(
+                f"{name!r} looks like a row id: leave it out with {option('drop')}"
+            )
+    numbers = finite_numbers(table, numeric)
+    blocks = [_one_hot(frame[name], ~np.isnan(target), journal) for name in text]
+    levels = sum(block.shape[1] for block in blocks)
+    if levels > len(numeric) and levels * len(frame) > _DENSE_ENTRIES:
+        return sparse.hstack([sparse.csr_array(numbers), *blocks], format="csr"), target
+    return np.hstack([numbers, *(block.toarray() for block in blocks)]), target
+
+
+def lone_target(table: FileTable, journal: Journal) -> Floats:
+    """The target from a table of its own."""
+    names = kept_columns(table, (), journal)
+    if len(names) != 1:
+        raise InputError(f"the target must be one column, and it has {len(names):,}")
+    return _target_values(table, names[0], journal)
+
+
+def finite_numbers(table: FileTable, names: Sequence[str]) -> Floats:
+    """These columns as a matrix, in which empty cells are NaN."""
+    matrix = np.empty((len(table.frame), len(names)))
+    for at, name in enumerate(names):
+        matrix[:, at] = values = table.numbers(name)
+        if len(bad := np.flatnonzero(np.abs(values) > LARGEST)):
+            where = table.place(table.frame.index[bad[0]])
+            raise InputError(f"{where} has {describe_value(values[bad[0]])} in column {name!r}")
+    return matrix
+
+
+def _target_name(table: FileTable, names: list[str], wanted: str | None, journal: Journal) -> str:
+    if wanted is not None:
+        name = resolve(list(table.frame.columns), wanted)
+        journal.notes.append(f"the target is {name!r}")
+        return name
+    if not names:
+        raise InputError("no column is left")
+    obvious = [name for name in names if name.casefold() in _TARGET_NAMES]
+    if len(obvious) > 1:
+        raise InputError(
+            f"the target could be {list_names(obvious)}: choose one with {option('target')}"
+        )
+    # Beside a column x, y is as likely to be a coordinate.
+    if obvious and (obvious[0].casefold() != "y" or "x" not in map(str.casefold, names)):
+        name, reason = obvious[0], "by its name"
+    else:
+        name, reason = names[-1], "the last column"
+    journal.guess(f"the target is {name!r}, {reason}; {option('target')} chooses another")
+    return name
+
+
+def _target_values(table: FileTable, name: str, journal: Journal) -> Floats:
+    column = table.frame[name]
+    if column.isna().all():
+        raise InputError(f"the target {name!r} is empty in every row")
+    if column.dtype == float or (column.nunique() > 2 and len(words_among_numbers(column))):
+        return finite_numbers(table, [name])[:, 0]
+    codes, classes = pd.factorize(column, sort=True)
+    if len(classes) > 2:
+        numeric = [other for other, kind in table.frame.dtypes.items() if kind == float]  # noqa: E721
+        raise InputError(
+            f"the target {name!r} has {len(classes):,} classes, such as {str(classes[0])!r}, and "
+            f"must have numbers or two classes: choose one with {option('target')}"
+            + (f" from {list_names(list(map(str, numeric)))}" if numeric else "")
+        )
+    if len(classes) == 2:
+        journal.notes.append(f"in the target, {classes[0]!r} is −1 and {classes[1]!r} is +1")
+    return np.where(codes < 0, np.nan, 2.0 * codes - 1)
+
+
+def _require_categories(table: FileTable, name: str) -> None:
+    """One stray word or unit must not turn a column of numbers into as many categories."""
+    column = table.frame[name]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return
+    odd, cells = words_among_numbers(column), column.dropna()
+    shape = _AMOUNT if cells.nunique() <= _FEW_LEVELS else f"(?:{_AMOUNT}|{_MEASURE})"
+    if not len(odd) and (amounts := cells.str.fullmatch(shape)).mean() > 0.5:
+        odd = cells[amounts & ~cells.map(is_number)]
+    if len(odd):
+        raise InputError(
+            f"{table.place(odd.index[0])}: {odd.iloc[0]!r} in column {name!r} is not a plain "
+            f"number: mend it, or name the column in {option('categorical')} or {option('drop')}"
+        )
+
+
+def _truth_as_numbers(table: FileTable, names: list[str], journal: Journal) -> FileTable:
+    """True and false are one column of 1 and 0 in a text file, as they are in a data frame."""
+    truths = {}
+    for name in names:
+        column = table.frame[name]
+        if isinstance(column.dtype, pd.StringDtype):
+            values = column.str.lower().map(_TRUTH).astype(float)
+            if values.count() == column.count():
+                truths[name] = values
+    if not truths:
+        return table
+    journal.notes.append(f"read true as 1 and false as 0 in {list_names(list(truths))}")
+    return replace(table, frame=pd.DataFrame(dict(table.frame.items()) | truths))
+
+
+def _is_saved_index(table: FileTable, name: str) -> bool:
+    """pandas and R give it no name. Its numbers repeat where tables were joined end to end."""
+    nameless = table.has_header and name == "column 1"
+    if not nameless and not _REREAD_INDEX.fullmatch(name):
+        return False
+    column = table.frame[name]
+    numbered = column.dtype == float and _is_whole(column) and "column 2" not in table.frame
+    return numbered or _are_labels(column)
+
+
+def _is_whole(column: pd.Series) -> bool:
+    return bool(np.all(np.modf(column.to_numpy())[0] == 0))
+
+
+def _are_labels(column: pd.Series) -> bool:
+    return (column.dtype != float or _is_whole(column)) and column.is_unique
+
+
+def _looks_like_id(name: str, column: pd.Series) -> bool:
+    if len(column) < 5 or not _are_labels(column):
+        return False
+    if column.dtype != float or _ID_NAME.fullmatch(name):
+        return True
+    return bool(column.max() - column.min() == len(column) - 1)
+
+
+def _one_hot(column: pd.Series, used: Matrix, journal: Journal) -> Matrix:
+    """A column for each value in the rows that are used; an empty cell is one more value."""
+    rows = np.flatnonzero(used)
+    codes, levels = pd.factorize(column.iloc[rows], use_na_sentinel=False)
+    journal.notes.append(f"one-hot encoded {column.name!r} as {counted(len(levels), 'column')}")
+    if len(levels) > max(len(rows) / 10, _FEW_LEVELS) and not column.is_unique:
+        journal.warnings.append(
+            f"{column.name!r} has {len(levels):,} different texts, such as {levels[0]!r}: "
+            f"if they are no categories, leave it out with {option('drop')}"
+        )
+    if len({str(level).casefold() for level in levels}) < len(levels):
+        journal.warnings.append(
+            f"{column.name!r} has values that differ only in letter case, and they count apart"
+        )
+    return sparse.csr_array((np.ones(len(rows)), (rows, codes)), (len(column), len(levels)))

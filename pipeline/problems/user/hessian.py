@@ -1,0 +1,124 @@
+"""A problem that is given by its Hessian, or by the Hessian's eigenvalues."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator
+
+from pipeline.errors import InputError
+from pipeline.numerics import EPS, Floats
+from pipeline.problems.user.checks import Matrix, as_matrix, as_vector, require_finite
+from pipeline.problems.user.journal import Journal, counted
+from pipeline.problems.user.quadratic import MAX_EXACT, QUICK_EXACT, Quadratic
+from pipeline.records import Spectrum
+from pipeline.spectra.decomposition import (
+    curved_part,
+    diagonalize,
+    of_gradient,
+    require_semidefinite,
+)
+
+_ASYMMETRY = 1e-5  # Rounding to six digits leaves less than this share of the largest entry.
+
+
+@dataclass(frozen=True, eq=False)
+class Hessian(Quadratic):
+    """`matrix` is A, or the list of its eigenvalues with the gradient in their basis.
+
+    Without a gradient, the ridge-free minimizer lies equally far along every eigenvector.
+    """
+
+    matrix: Matrix
+    given_gradient: Floats | None
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[0])
+
+    @property
+    def can_decompose(self) -> bool:
+        stored = not isinstance(self.matrix, LinearOperator)
+        return self._is_list or (stored and self.dim <= MAX_EXACT)
+
+    @property
+    def is_small(self) -> bool:
+        return self._is_list or (self.can_decompose and self.dim <= QUICK_EXACT)
+
+    @property
+    def _is_list(self) -> bool:
+        return len(self.matrix.shape) == 1
+
+    def product(self, vector: Floats) -> Floats:
+        if self._is_list:
+            return np.asarray(self.matrix * vector)
+        # Both ways are copies: a caller's function may keep or overwrite what it is handed.
+        return np.array(self.matrix @ vector.copy(), dtype=float)
+
+    def gradient(self, rng: np.random.Generator, journal: Journal) -> Floats:
+        if self.given_gradient is not None:
+            return self.given_gradient
+        journal.notes.append("with no gradient given, the initial error is one random vector")
+        return self.product(rng.standard_normal(self.dim))
+
+    def decompose(self, ridge: float, epsilon: float, journal: Journal) -> Spectrum:
+        eigenvalues, components = self.matrix, self.given_gradient
+        if not self._is_list:
+            dense = self.matrix.toarray() if sparse.issparse(self.matrix) else self.matrix
+            if components is None:
+                eigenvalues = linalg.eigvalsh(dense, check_finite=False)
+            else:
+                eigenvalues, columns = diagonalize(dense.copy(), components[:, None])
+                components = columns[:, 0]
+        require_semidefinite(eigenvalues.min(), eigenvalues.max())
+        # Rounding that pushed one eigenvalue below zero has pushed others as far above it.
+        zero = max(-2 * eigenvalues.min(), 0 if self._is_list else 16 * EPS * eigenvalues.max())
+        curved = eigenvalues > zero
+        if flat := int(np.sum(~curved)):
+            journal.notes.append(f"took {counted(flat, 'eigenvalue')} within {zero:.2g} of 0 for 0")
+        if components is None:
+            journal.notes.append(
+                "with no gradient given, the initial error is equal along every eigenvector"
+            )
+            return of_gradient(eigenvalues[curved], eigenvalues[curved] ** 2, ridge)
+        if ridge:
+            return of_gradient(np.where(curved, eigenvalues, 0), components**2, ridge)
+        return of_gradient(*curved_part(eigenvalues, components**2, zero, epsilon), ridge)
+
+
+def from_matrix(values: object, gradient: Floats | None) -> Hessian:
+    matrix = as_matrix(values, "the Hessian")
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"a Hessian must be square, and this one's shape is {matrix.shape}")
+    require_finite(matrix, "the Hessian")
+    if not isinstance(matrix, LinearOperator):
+        difference = abs(matrix - matrix.T)
+        if difference.max() > _ASYMMETRY * abs(matrix).max():
+            i, j = np.unravel_index(difference.argmax(), matrix.shape)
+            raise InputError(
+                f"the Hessian is not symmetric: row {i + 1}, column {j + 1} holds "
+                f"{matrix[i, j]:g}, and row {j + 1}, column {i + 1} holds {matrix[j, i]:g}"
+            )
+        if difference.max():
+            matrix = (matrix + matrix.T) / 2
+        require_semidefinite(matrix.diagonal().min(), abs(matrix).max())
+    return Hessian(matrix, _checked(gradient, matrix.shape[0]))
+
+
+def from_eigenvalues(values: object, gradient: Floats | None) -> Hessian:
+    eigenvalues = as_vector(values, "the list of eigenvalues")
+    require_finite(eigenvalues, "the list of eigenvalues")
+    return Hessian(eigenvalues, _checked(gradient, len(eigenvalues)))
+
+
+def _checked(gradient: Floats | None, dim: int) -> Floats | None:
+    if gradient is None:
+        return None
+    if len(gradient) != dim:
+        raise InputError(
+            f"the gradient has {len(gradient):,} entries, and the Hessian {dim:,} rows"
+        )
+    require_finite(gradient, "the gradient")
+    if not gradient.any():
+        raise InputError("the gradient is zero, so the start is already a minimum")
+    return gradient

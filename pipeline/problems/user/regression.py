@@ -1,0 +1,161 @@
+"""Ridge regression on a data set: F(θ) = ‖y − Φθ‖²/(2n) + λ‖θ‖²/2, from θ₀ = 0."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from pipeline.errors import InputError
+from pipeline.numerics import EPS, Floats
+from pipeline.problems.base import require_memory
+from pipeline.problems.user.checks import LARGEST, Matrix
+from pipeline.problems.user.journal import Journal, counted
+from pipeline.problems.user.quadratic import MAX_EXACT, QUICK_EXACT, Quadratic
+from pipeline.problems.user.recipe import DEFAULT_WIDTH, Recipe
+from pipeline.problems.user.samples import Samples
+from pipeline.records import Spectrum
+from pipeline.spectra import decomposition
+
+_QUICK_DENSE_WORK = 5e10  # A factorization with this many multiply-adds takes seconds.
+_QUICK_SPARSE_WORK = 1e9
+
+
+@dataclass(frozen=True, eq=False)
+class Regression(Quadratic):
+    """Φ is `matrix` less `shift` in every row, so that sparse data is centred and stays sparse."""
+
+    matrix: Matrix
+    shift: Floats
+    target: Floats
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[1])
+
+    @property
+    def can_decompose(self) -> bool:
+        if isinstance(self.matrix, LinearOperator):
+            return False
+        return (self.dim if sparse.issparse(self.matrix) else min(self.matrix.shape)) <= MAX_EXACT
+
+    @property
+    def is_small(self) -> bool:
+        if sparse.issparse(self.matrix):
+            work = np.sum(np.diff(self.matrix.indptr).astype(float) ** 2)
+            return bool(self.dim <= QUICK_EXACT and work <= _QUICK_SPARSE_WORK)
+        side = min(self.matrix.shape)
+        quick = side <= QUICK_EXACT and side**2 * max(self.matrix.shape) <= _QUICK_DENSE_WORK
+        return self.can_decompose and quick
+
+    def predict(self, weights: Floats) -> Floats:
+        return np.asarray(self.matrix @ weights - self.shift @ weights, dtype=float)
+
+    def product(self, vector: Floats) -> Floats:
+        return self._correlate(self.predict(vector))
+
+    def gradient(self, rng: np.random.Generator, journal: Journal) -> Floats:
+        try:
+            return -self._correlate(self.target)
+        except NotImplementedError:
+            raise InputError("a LinearOperator of data needs its rmatvec too") from None
+
+    def decompose(self, ridge: float, epsilon: float, journal: Journal) -> Spectrum:
+        spectrum = decomposition.least_squares(self.matrix, self.target, self.shift)
+        if (rank := spectrum.dim) < self.dim:
+            journal.notes.append(
+                f"the columns span {rank:,} of {self.dim:,} directions; the rest hold no gap"
+            )
+        return replace(spectrum, ridge=ridge)
+
+    def _correlate(self, residual: Floats) -> Floats:
+        """Φᵀ residual / n."""
+        total = self.matrix.T @ residual - self.shift * residual.sum()
+        return np.asarray(total / len(residual), dtype=float)
+
+
+def regression(samples: Samples, recipe: Recipe, seed: int, journal: Journal) -> Regression:
+    """Scale the inputs, then map them to features."""
+    inputs, target = samples.inputs, samples.target
+    linear = Regression(inputs, np.zeros(inputs.shape[1]), target)
+    if recipe.scale == "standard":
+        linear = _standardized(inputs, target - target.mean(), journal)
+    else:
+        journal.notes.append("took the columns and the target as they are, with no intercept")
+    if not isinstance(inputs, LinearOperator) and linear.matrix.max() == linear.matrix.min() == 0:
+        raise InputError("every column is constant, so there is nothing to learn from")
+    if recipe.features == "linear":
+        return linear
+    return _random_features(linear, recipe, np.random.default_rng(seed), journal)
+
+
+def _standardized(inputs: Matrix, target: Floats, journal: Journal) -> Regression:
+    if isinstance(inputs, LinearOperator):
+        raise InputError('the columns of a LinearOperator cannot be scaled: give scale="none"')
+    rows, columns = inputs.shape
+    mean = inputs.sum(axis=0) / rows
+    if sparse.issparse(inputs):
+        matrix, at = inputs.copy(), inputs.indices
+        zeros = rows - np.bincount(at, minlength=columns)
+        squares = np.bincount(at, (inputs.data - mean[at]) ** 2, columns) + zeros * mean**2
+        spread = np.ravel((inputs.max(axis=0) - inputs.min(axis=0)).toarray())
+    else:
+        matrix = inputs - mean
+        matrix -= matrix.mean(axis=0)  # Rounding leaves something of a large mean.
+        squares, spread = np.einsum("ij,ij->j", matrix, matrix), np.ptp(inputs, axis=0)
+    varies = spread > 4 * EPS * np.abs(mean)
+    if np.any(varies & (spread < LARGEST**-2)):  # Its squares would vanish.
+        raise InputError(f"a column varies by less than {LARGEST**-2:g}: rescale it")
+    factor = varies / np.sqrt(np.where(varies, squares / rows, 1))
+    if sparse.issparse(inputs):
+        # A full column is centred where it is stored: only there can the mean dwarf the spread.
+        matrix.data -= np.where(zeros == 0, mean, 0)[at]
+        matrix.data *= factor[at]
+        shift = matrix.sum(axis=0) / rows
+    else:
+        matrix *= factor
+        shift = np.zeros(columns)
+    journal.notes.append("centred the target, and gave each column mean 0 and deviation 1")
+    if constant := columns - int(varies.sum()):
+        journal.notes.append(f"set {counted(constant, 'constant column')} to zero")
+    return Regression(matrix, shift, target)
+
+
+def _random_features(
+    linear: Regression, recipe: Recipe, rng: np.random.Generator, journal: Journal
+) -> Regression:
+    """max(0, wᵀx + b) with wᵀx and b of order 1, or the Fourier features of a Gaussian kernel."""
+    if isinstance(linear.matrix, LinearOperator):
+        raise InputError("random features need an array or a sparse matrix, not a LinearOperator")
+    rows, width = len(linear.target), recipe.width or DEFAULT_WIDTH
+    require_memory(8.0 * width * (3 * rows + linear.dim), f"a width of {width:,}")
+    weights = rng.standard_normal((linear.dim, width))
+    features = linear.predict(weights)
+    mean_square = (linear.matrix**2).sum() / rows
+    if recipe.features == "relu":
+        features /= math.sqrt(mean_square - linear.shift @ linear.shift)
+        features += rng.standard_normal(width)
+        np.maximum(features, 0, out=features)
+        journal.notes.append(f"mapped the columns to {counted(width, 'random ReLU feature')}")
+    else:
+        bandwidth = recipe.bandwidth or _spread(linear.matrix, mean_square)
+        features /= bandwidth
+        features += rng.uniform(0, 2 * math.pi, width)
+        np.cos(features, out=features)
+        journal.notes.append(
+            f"mapped the columns to {counted(width, 'RBF feature')} of bandwidth {bandwidth:.4g}"
+        )
+    features *= math.sqrt(2 / width)
+    return Regression(features, np.zeros(width), linear.target)
+
+
+def _spread(matrix: Matrix, mean_square: float) -> float:
+    """The root mean square distance of the rows from their mean."""
+    if sparse.issparse(matrix):
+        variance = mean_square - np.sum((matrix.sum(axis=0) / matrix.shape[0]) ** 2)
+    else:
+        variance = matrix.var(axis=0).sum()
+    if variance <= 0:
+        raise InputError("every column is constant, so there is nothing to learn from")
+    return math.sqrt(variance)

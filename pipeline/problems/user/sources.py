@@ -1,0 +1,117 @@
+"""From whatever a user hands over (a path, a data frame, arrays or an operator) to a problem."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pipeline.errors import InputError, option
+from pipeline.numerics import Floats
+from pipeline.problems.user import hessian
+from pipeline.problems.user.checks import as_vector
+from pipeline.problems.user.columns import finite_numbers, kept_columns, lone_target
+from pipeline.problems.user.journal import Journal
+from pipeline.problems.user.recipe import Recipe
+from pipeline.problems.user.samples import Samples, to_samples
+from pipeline.readers.dataset import Arrays, read_dataset
+from pipeline.readers.options import TableOptions
+from pipeline.readers.table import FileTable, from_frame, list_names
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    data: Any
+    target: Any = None
+    gradient: Any = None
+    options: TableOptions = TableOptions()  # noqa: RUF009 (it is frozen)
+
+    def load(self, recipe: Recipe, journal: Journal) -> Samples | hessian.Hessian:
+        recipe.refuse_idle_options(self.target is not None, self.gradient is not None)
+        data = _open(self.data, self.options, journal)
+        if recipe.kind == "data":
+            return to_samples(data, self._target(data, journal), recipe, journal)
+        matrix, gradient = _hessian_arrays(data, recipe, journal)
+        if self.gradient is not None:
+            gradient = _only_array(_open(self.gradient, self.options, journal), "gradient", journal)
+        if gradient is not None:
+            gradient = as_vector(gradient, "the gradient")
+        build = hessian.from_matrix if recipe.kind == "hessian" else hessian.from_eigenvalues
+        return build(matrix, gradient)
+
+    def _target(self, data: FileTable | Arrays, journal: Journal) -> str | Floats | None:
+        """The name or number of a column, or values from the caller or from a second file."""
+        target = self.target
+        if target is None:
+            return None
+        if isinstance(target, str | int | np.integer):
+            names = data.frame.columns if isinstance(data, FileTable) else data.named
+            if str(target) in names or not names_a_file(target):
+                return str(target)
+        if isinstance(target, str | os.PathLike):
+            journal.notes.append(f"the target is the file {Path(target).name}")
+        elif isinstance(target, pd.Series | pd.DataFrame):
+            if isinstance(self.data, pd.DataFrame) and not target.index.equals(self.data.index):
+                raise InputError("the data and the target have different indexes: align them")
+            target = pd.DataFrame(target)
+        elif isinstance(target, list | tuple | np.ndarray) and _holds_words(target):
+            target = pd.DataFrame({"target": target})
+        opened = _open(target, self.options, journal)
+        if isinstance(opened, FileTable):
+            return lone_target(opened, journal)
+        return as_vector(_only_array(opened, "target", journal), "the target")
+
+
+def names_a_file(value: object) -> bool:
+    """Whether a target is the path of a file; a name such as `y` or `3` never is."""
+    text = str(value)
+    return ("." in text or os.sep in text) and os.path.isfile(text)  # noqa: PTH113 (never raises)
+
+
+def _holds_words(values: Any) -> bool:
+    if isinstance(values, np.ndarray) and (values.ndim != 1 or values.dtype.kind not in "UO"):
+        return False
+    return any(isinstance(value, str) for value in values)
+
+
+def _open(data: Any, options: TableOptions, journal: Journal) -> FileTable | Arrays:
+    if isinstance(data, str | os.PathLike):
+        opened = read_dataset(Path(data).expanduser(), options)
+    else:
+        opened = from_frame(data) if isinstance(data, pd.DataFrame) else Arrays({"data": data})
+    journal.notes += [note for note in opened.notes if note not in journal.notes]
+    return opened
+
+
+def _hessian_arrays(data: FileTable | Arrays, recipe: Recipe, journal: Journal) -> tuple[Any, Any]:
+    """The matrix or its eigenvalues, and the gradient if an archive holds one beside them."""
+    if isinstance(data, FileTable):
+        names = kept_columns(data, recipe.drop, journal)
+        if recipe.kind == "eigenvalues" and len(names) > 1 and len(data.frame) > 1:
+            raise InputError(
+                f"eigenvalues come in one column, and there are {list_names(names)}: "
+                f"leave the others out with {option('drop')}"
+            )
+        return finite_numbers(data, names), None
+    if recipe.drop:
+        raise InputError(f"drop is for a table or a data set, and kind is {recipe.kind}")
+    named = {name.casefold(): array for name, array in data.named.items()}
+    gradient = named.pop("gradient", None) if len(named) > 1 else None
+    if recipe.kind in named:
+        return named[recipe.kind], gradient
+    if len(named) > 1:
+        raise InputError(
+            f"the file has the arrays {list_names(list(data.named))}: "
+            f"name them {recipe.kind!r} and 'gradient'"
+        )
+    return next(iter(named.values())), gradient
+
+
+def _only_array(data: FileTable | Arrays, what: str, journal: Journal) -> Any:
+    if isinstance(data, FileTable):
+        return finite_numbers(data, kept_columns(data, (), journal))
+    if len(data.named) > 1:
+        raise InputError(f"the {what}'s file must hold one array: {list_names(list(data.named))}")
+    return next(iter(data.named.values()))

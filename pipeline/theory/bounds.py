@@ -1,0 +1,188 @@
+"""The classical guarantees. Each function is the logarithm of a bound at the steps k.
+
+L is the smoothness, which is the top eigenvalue h₁ on a quadratic, and B the Lipschitz constant.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from pipeline.numerics import LOG_2, Floats, log
+from pipeline.records import Trajectory, names
+from pipeline.theory.constants import Assumption, Constants
+
+Formula: TypeAlias = Callable[[Constants, Floats], Floats]
+
+_NOTES = "Tsiolis's notes on Bach, Scaling laws of optimization"
+_LECTURE = "Bach's lecture on optimization for machine learning"
+_PEPIT = "PEPit's examples"
+
+_CLASSICAL = Assumption(lambda c: abs(c.step_size - 1) <= 1e-12, "it needs step_size = 1")
+_SHORT = Assumption(lambda c: c.step_size <= 1 + 1e-12, "it needs step_size ≤ 1")
+_STRONGLY_CONVEX = Assumption(
+    lambda c: c.problem.strong_convexity > 0, "the problem is not strongly convex (μ = 0)"
+)
+_FINITE_RADIUS = Assumption(
+    lambda c: c.problem.log_squared_radius < math.inf, "the distance R to the minimizer is infinite"
+)
+_LIPSCHITZ = Assumption(
+    lambda c: c.problem.lipschitz < math.inf, "the subgradients are not bounded (B = ∞)"
+)
+
+
+@dataclass(frozen=True)
+class Bound:
+    name: str
+    formula: str
+    source: str
+    assumptions: tuple[Assumption, ...]
+    log_formula: Formula
+    measured: str = names.GAP  # This is the curve that it bounds.
+
+    def log_value(self, constants: Constants, steps: Floats) -> Floats:
+        """Raises `Inapplicable` with the first assumption that fails."""
+        for assumption in self.assumptions:
+            assumption.require(constants)
+        return self.log_formula(constants, steps)
+
+    def along(self, constants: Constants, run: Trajectory) -> Floats:
+        """The bound at a run's checkpoints after step 0."""
+        return self.log_value(constants, run.steps[1:])
+
+    def provided(self, condition: bool, objection: str) -> Self:
+        """The same bound, with a condition on the method's own settings."""
+        return replace(
+            self, assumptions=(*self.assumptions, Assumption(lambda _: condition, objection))
+        )
+
+
+class _Pointwise(Bound):
+    """A bound in terms of the gradient at the same point. Its formula is the factor on ‖F′‖²."""
+
+    def along(self, constants: Constants, run: Trajectory) -> Floats:
+        log_term = super().along(constants, run) + 2 * run.curves[names.GRADIENT][1:]
+        if self.measured == names.GAP:
+            return log_term
+        return log(np.maximum(np.exp(run.log_gap[1:]) - np.exp(log_term), 0))
+
+
+BOUNDS: dict[str, Bound] = {}  # It has every bound, by the name that its results have.
+
+
+def _bound(
+    formula: str,
+    source: str,
+    *assumptions: Assumption,
+    of: str = names.GAP,
+    kind: type[Bound] = Bound,
+) -> Callable[[Formula], Bound]:
+    def register(function: Formula) -> Bound:
+        bound = kind(function.__name__, formula, source, assumptions, function, of)
+        return BOUNDS.setdefault(names.bound(bound.name), bound)
+
+    return register
+
+
+def _log_complement(share: float) -> float:
+    return math.log1p(-share) if share < 1 else -math.inf
+
+
+@_bound("(1 − μ/h₁)²ᵏ a₀", _NOTES, _CLASSICAL, _STRONGLY_CONVEX)
+def strongly_convex(c: Constants, k: Floats) -> Floats:
+    """Gradient descent on a quadratic reaches this if the error lies in the last mode."""
+    return 2 * k * _log_complement(c.inverse_condition) + c.problem.log_initial_gap
+
+
+@_bound("exp(−2kμ/h₁) a₀", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX)
+def exponential(c: Constants, k: Floats) -> Floats:
+    return -2 * k * c.inverse_condition + c.problem.log_initial_gap
+
+
+@_bound("(1 − μ/h₁)ᵏ R", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX, _FINITE_RADIUS, of=names.DISTANCE)
+def distance(c: Constants, k: Floats) -> Floats:
+    return k * _log_complement(c.inverse_condition) + c.problem.log_squared_radius / 2
+
+
+@_bound("R²/(4eγk)", _NOTES, _SHORT, _FINITE_RADIUS)
+def one_over_k(c: Constants, k: Floats) -> Floats:
+    """This is tight for gradient descent on quadratics as k grows."""
+    return c.problem.log_squared_radius - log(4 * math.e * c.step * k)
+
+
+@_bound("h₁R²/(4k)", _LECTURE, _CLASSICAL, _FINITE_RADIUS)
+def one_over_k_simple(c: Constants, k: Floats) -> Floats:
+    return c.problem.log_squared_radius - log(4 * c.step * k)
+
+
+@_bound("aₖ − γ(1 − γL/2) ‖F′‖²", _LECTURE, of=names.NEXT_GAP, kind=_Pointwise)
+def descent_lemma(c: Constants, k: Floats) -> Floats:
+    return log(np.full_like(k, c.step * (1 - c.step_size / 2)))
+
+
+@_bound("‖F′‖²/(2μ)", _LECTURE, _STRONGLY_CONVEX, kind=_Pointwise)
+def lojasiewicz(c: Constants, k: Floats) -> Floats:
+    return np.full_like(k, -math.log(2 * c.problem.strong_convexity))
+
+
+@_bound("(1 − μ/L)ᵏ a₀", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX)
+def smooth_strongly_convex(c: Constants, k: Floats) -> Floats:
+    return k * _log_complement(c.inverse_condition) + c.problem.log_initial_gap
+
+
+@_bound("LR²/k", _LECTURE, _CLASSICAL, _FINITE_RADIUS)
+def smooth_one_over_k(c: Constants, k: Floats) -> Floats:
+    return c.problem.log_squared_radius - log(c.step * k)
+
+
+@_bound("LR²/(4kLγ + 2)", "Drori and Teboulle", _SHORT, _FINITE_RADIUS)
+def tight(c: Constants, k: Floats) -> Floats:
+    """Gradient descent reaches this on a Huber function."""
+    return c.problem.log_squared_radius - log(4 * k * c.step + 2 / c.problem.smoothness)
+
+
+@_bound("((L − μ)/(L + μ))²ᵏ a₀", _PEPIT, _STRONGLY_CONVEX)
+def exact_line_search(c: Constants, k: Floats) -> Floats:
+    """This is reached on a quadratic in two dimensions."""
+    log_contraction = _log_complement(c.inverse_condition) - math.log1p(c.inverse_condition)
+    return 2 * k * log_contraction + c.problem.log_initial_gap
+
+
+@_bound("2LR²/(k² + 5k + 6)", f"{_PEPIT}; empirical, not proved", _CLASSICAL, _FINITE_RADIUS)
+def nesterov(c: Constants, k: Floats) -> Floats:
+    return LOG_2 + c.problem.log_squared_radius - log(c.step * (k + 2) * (k + 3))
+
+
+@_bound("(1 − √(μ/L))ᵏ (a₀ + μR²/2)", _PEPIT, _CLASSICAL, _STRONGLY_CONVEX, _FINITE_RADIUS)
+def nesterov_strongly_convex(c: Constants, k: Floats) -> Floats:
+    log_distance_term = math.log(c.problem.strong_convexity / 2) + c.problem.log_squared_radius
+    log_start = float(np.logaddexp(c.problem.log_initial_gap, log_distance_term))
+    return k * _log_complement(math.sqrt(c.inverse_condition)) + log_start
+
+
+@_bound("(R² + B²Σγₜ²)/(2Σγₜ)", _LECTURE, _LIPSCHITZ)
+def subgradient(c: Constants, k: Floats) -> Floats:
+    """This holds for the best of θ₀ … θ_{k−1}, and for their γ-weighted average."""
+    noise = c.problem.lipschitz**2 * c.recurrence.step_sums(k, power=2)
+    return log((math.exp(c.problem.log_squared_radius) + noise) / (2 * c.recurrence.step_sums(k)))
+
+
+@_bound(subgradient.formula, _LECTURE, _LIPSCHITZ, of=names.AVERAGE)
+def sgd(c: Constants, k: Floats) -> Floats:
+    """The same holds for SGD's average, in expectation."""
+    return subgradient.log_formula(c, k)
+
+
+@_bound("(R²/γ + γB²(1 + log k))/(2√k)", _LECTURE, _LIPSCHITZ)
+def inverse_sqrt(c: Constants, k: Floats) -> Floats:
+    noise = c.step * c.problem.lipschitz**2 * (1 + np.log(k))
+    return log((math.exp(c.problem.log_squared_radius) / c.step + noise) / (2 * np.sqrt(k)))
+
+
+def first_violation(log_measured: Floats, log_bound: Floats, accuracy: float) -> int | None:
+    """The first index at which a curve is above a bound by more than rounding."""
+    rounding = 1e-9 + 1e-12 * np.abs(np.where(np.isfinite(log_bound), log_bound, 0))
+    broken = log_measured > np.logaddexp(log_bound + rounding, log(4 * accuracy))
+    return int(broken.argmax()) if broken.any() else None
