@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from pipeline.app.hydra_bridge import plan_overrides
+from pipeline.app.config.composition import plan_overrides
 from pipeline.point import Point
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Line, cost, empty_folder, ratio, report, seconds, sweep_cost
-from pipeline.app.hydra_bridge import plan_overrides
+from pipeline.app.config.composition import plan_overrides
 from pipeline.numerics import Floats, checkpoints
 from pipeline.point import Point
 

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from pipeline.app.config.composition import plan_overrides
 from pipeline.app.config.schema import to_config, to_point
-from pipeline.app.hydra_bridge import plan_overrides
 from pipeline.point import run_stages
 
 ROOT = Path(__file__).parents[1]

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from pipeline.app import api
-from pipeline.app.hydra_bridge import plan_overrides
+from pipeline.app.config.composition import plan_overrides
 from pipeline.theory import special
 from tests.support import ROOT, read_points
 

@@ -20,7 +20,7 @@ class GridSweeper(Sweeper):
         self.hydra_context, self.task_function, self.config = hydra_context, task_function, config
 
     def sweep(self, arguments: list[str]) -> None:
-        from pipeline.app.hydra_bridge import multirun
+        from pipeline.app.config.composition import multirun
 
         assert self.hydra_context and self.config
         multirun(self.hydra_context, self.task_function, self.config, arguments)

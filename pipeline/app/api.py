@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from pipeline.aggregate import find_analysis
 from pipeline.aggregate.overview import point_row
-from pipeline.app.folder import SweepFolder
-from pipeline.app.publish import summarize
+from pipeline.app.sweep.folder import SweepFolder
+from pipeline.app.sweep.publish import summarize
 from pipeline.errors import InputError
 from pipeline.numerics import LOG_10, Floats, exp
 from pipeline.point import run_stages
@@ -71,7 +71,7 @@ def sweep(*overrides: str) -> Sweep:
     >>> result.summary["transition"][0]["verdict"]
     'recovered'
     """
-    from pipeline.app.hydra_bridge import plan_overrides
+    from pipeline.app.config.composition import plan_overrides
 
     plan = plan_overrides(overrides)
     if plan.output_dir:

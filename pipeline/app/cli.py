@@ -36,13 +36,13 @@ def _dispatch(argv: list[str]) -> int:
         command = importlib.import_module(f"pipeline.app.commands.{argv[0]}")
         return int(command.main(argv[1:]))
     if {"-h", "--help"} & set(argv) or argv == ["help"]:
-        from pipeline.app.help import overview
+        from pipeline.app.commands.help import overview
 
         print(overview())
         return 0
     if argv == ["--version"]:
         print(__version__)
         return 0
-    from pipeline.app import hydra_bridge
+    from pipeline.app.config import composition as hydra_bridge
 
     return hydra_bridge.main(argv)

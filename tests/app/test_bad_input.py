@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from pipeline.app.hydra_bridge import plan_overrides
+from pipeline.app.config.composition import plan_overrides
 from pipeline.errors import InputError
 from tests.support import child_environment
 

@@ -2,9 +2,9 @@ import hydra
 import pytest
 from omegaconf import OmegaConf
 
-from pipeline.app import jobs
+from pipeline.app.config.composition import plan_overrides
 from pipeline.app.config.location import CONF
-from pipeline.app.hydra_bridge import plan_overrides
+from pipeline.app.sweep import jobs
 
 
 def keys(*overrides, names):

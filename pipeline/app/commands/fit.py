@@ -149,7 +149,7 @@ def _print(analysis: "Analysis") -> None:
 def _save(
     analysis: "Analysis", logged: "Logged", document: str, arguments: argparse.Namespace
 ) -> None:
-    from pipeline.app.folder import new_output_dir
+    from pipeline.app.sweep.folder import new_output_dir
     from pipeline.charts import Table
     from pipeline.fit.loss import presentation
     from pipeline.report.page import write_report

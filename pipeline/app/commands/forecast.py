@@ -126,7 +126,7 @@ def _print(analysis: "Analysis") -> None:
 
 
 def _save(analysis: "Analysis", document: str, file: Path, folder: Path | None) -> Path:
-    from pipeline.app.folder import make_output_dir, new_output_dir
+    from pipeline.app.sweep.folder import make_output_dir, new_output_dir
     from pipeline.charts import Table
     from pipeline.forecasting import presentation
     from pipeline.numerics import exp

@@ -12,9 +12,9 @@ def main(argv: list[str]) -> int:
     parser.add_argument("folder", metavar="DIR", type=Path, help="the sweep's output_dir")
     path = parser.parse_args(argv).folder
 
-    from pipeline.app.folder import SweepFolder
-    from pipeline.app.publish import publish
-    from pipeline.app.tracking.writer import Writer
+    from pipeline.app.sweep.folder import SweepFolder
+    from pipeline.app.sweep.publish import publish
+    from pipeline.app.sweep.writer import Writer
 
     folder = SweepFolder(path)
     folder.read_manifest()  # refuse another kind of folder before a lock is put in it

@@ -25,7 +25,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--port", type=int, help=f"default: {_PREFERRED_PORT}, or any free port")
     requested = parser.parse_args(argv).port
 
-    from pipeline.app.guardian import guarded
+    from pipeline.app.sweep.guardian import guarded
     from pipeline.app.tracking import location
 
     if location.is_server():

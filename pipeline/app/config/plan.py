@@ -10,10 +10,10 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from pipeline.aggregate import find_analysis
-from pipeline.app import provenance
 from pipeline.app.config.grid import FlatConfig, expand
 from pipeline.app.config.overrides import Axes
 from pipeline.app.config.schema import OPTIONAL_KEYS, to_config, to_point, validate
+from pipeline.app.sweep import provenance
 from pipeline.errors import InputError
 from pipeline.point import Point
 from pipeline.settings import Settings

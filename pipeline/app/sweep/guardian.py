@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from pipeline.app.children import python_module
 from pipeline.app.interrupts import on_interrupt
+from pipeline.app.sweep.children import python_module
 
 _TOKEN = "PIPELINE_OWNER"
 

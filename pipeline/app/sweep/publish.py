@@ -10,9 +10,9 @@ from typing import Any
 from pipeline.aggregate import find_analysis
 from pipeline.aggregate.common import Analysis, labeller
 from pipeline.aggregate.overview import bounds_table, point_row, points_table
-from pipeline.app.folder import Manifest, SweepFolder
-from pipeline.app.result_file import FORMAT
-from pipeline.app.tracking.writer import Writer
+from pipeline.app.sweep.folder import Manifest, SweepFolder
+from pipeline.app.sweep.result_file import FORMAT
+from pipeline.app.sweep.writer import Writer
 from pipeline.errors import RunError
 from pipeline.records import PointResult, Status
 from pipeline.report.files import write_bytes

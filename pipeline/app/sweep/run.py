@@ -9,20 +9,20 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pipeline.app.config.plan import Plan, Planned, duration
-from pipeline.app.dispatch import Launcher, compute
-from pipeline.app.folder import (
+from pipeline.app.interrupts import on_interrupt
+from pipeline.app.sweep.dispatch import Launcher, compute
+from pipeline.app.sweep.folder import (
     DamagedManifest,
     Manifest,
     SweepFolder,
     make_output_dir,
     new_output_dir,
 )
-from pipeline.app.guardian import guarded
-from pipeline.app.interrupts import on_interrupt
-from pipeline.app.progress import progress_bar
-from pipeline.app.publish import OUTPUTS, publish
+from pipeline.app.sweep.guardian import guarded
+from pipeline.app.sweep.progress import progress_bar
+from pipeline.app.sweep.publish import OUTPUTS, publish
+from pipeline.app.sweep.writer import Writer
 from pipeline.app.tracking.location import require_usable_store
-from pipeline.app.tracking.writer import Writer
 from pipeline.errors import InputError, RunError
 from pipeline.records import Status
 from pipeline.report.terminal import note

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.app import jobs, provenance
 from pipeline.app.config.plan import Planned
-from pipeline.app.folder import SweepFolder
+from pipeline.app.sweep import jobs, provenance
+from pipeline.app.sweep.folder import SweepFolder
 from pipeline.errors import RunError
 
 _FRUITLESS_ROUNDS = 2  # after these, the fault is the launcher's and no point's

@@ -13,9 +13,9 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf, flag_override
 
-from pipeline.app import slurm
 from pipeline.app.config.plan import Plan
-from pipeline.app.dispatch import Launcher, WorkerLost
+from pipeline.app.sweep import slurm
+from pipeline.app.sweep.dispatch import Launcher, WorkerLost
 from pipeline.errors import InputError
 
 JOB_KEY = "job_file"

@@ -19,13 +19,13 @@ from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from pipeline.app import jobs
 from pipeline.app.config.location import CONF
 from pipeline.app.config.overrides import for_hydra, parse
 from pipeline.app.config.plan import Plan, make_plan
-from pipeline.app.dispatch import Launcher
-from pipeline.app.launchers import JOB_KEY, first_lines, make_launcher
-from pipeline.app.sweep import run_sweep
+from pipeline.app.sweep import jobs
+from pipeline.app.sweep.dispatch import Launcher
+from pipeline.app.sweep.launchers import JOB_KEY, first_lines, make_launcher
+from pipeline.app.sweep.run import run_sweep
 from pipeline.errors import InputError, RunError
 
 _typed: list[str] = []  # the command line as it was typed

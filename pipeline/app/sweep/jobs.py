@@ -16,11 +16,11 @@ import numpy as np
 from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
-from pipeline.app import provenance
 from pipeline.app.config.plan import Planned
 from pipeline.app.config.schema import to_config, to_point
-from pipeline.app.folder import SweepFolder
-from pipeline.app.result_file import DAMAGE, write_result
+from pipeline.app.sweep import provenance
+from pipeline.app.sweep.folder import SweepFolder
+from pipeline.app.sweep.result_file import DAMAGE, write_result
 from pipeline.errors import InputError, RunError
 from pipeline.point import Point, run_stages
 from pipeline.problems.base import Prepared, Problem

@@ -11,8 +11,8 @@ from mlflow import MlflowClient
 from mlflow.entities import Run
 
 from pipeline.aggregate.common import name_by, varying
-from pipeline.app.folder import SweepFolder
-from pipeline.app.result_file import read_result
+from pipeline.app.sweep.folder import SweepFolder
+from pipeline.app.sweep.result_file import read_result
 from pipeline.app.tracking.runs import RunContent, report_files, write_run
 from pipeline.app.tracking.store import get_or_create_experiment
 from pipeline.app.tracking.views import saved_views
