@@ -24,8 +24,11 @@ max_hours: 1.0    # a point that would take longer is refused
 hydra:
   # The sweep's folder has the config of every point, so Hydra keeps no copies of its own.
   output_subdir: null
+  # Either of these stands for output_dir, if it is set.
   run:
-    dir: .
+    dir: ""
+  sweep:
+    dir: ""
   job:
     name: pipeline
     chdir: false

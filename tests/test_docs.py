@@ -60,7 +60,7 @@ def test_every_documented_sweep_is_valid(tmp_path, monkeypatch):
 
 
 def test_the_recipes_for_adding_a_problem_a_method_and_an_experiment(cli, tmp_path):
-    for part in ("pipeline", "conf", "hydra_plugins"):
+    for part in ("pipeline", "conf"):
         shutil.copytree(ROOT / part, tmp_path / part)
     for block in blocks(ROOT / "docs/architecture.md", "(?:python|yaml)"):
         name, _, content = block.partition("\n")

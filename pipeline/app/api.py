@@ -1,23 +1,25 @@
-"""Sweeps as data frames, run in this process or loaded from a folder."""
+"""Sweeps from Python: running or loading one, and its results as data frames."""
 
+import hashlib
 import os
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
-from pipeline.aggregate import find_analysis
+from pipeline.aggregate.common import Analysis
 from pipeline.aggregate.overview import point_row
+from pipeline.app.config.plan import Analyse
+from pipeline.app.sweep import findings
 from pipeline.app.sweep.folder import SweepFolder
-from pipeline.app.sweep.publish import summarize
 from pipeline.errors import InputError
 from pipeline.numerics import LOG_10, Floats, exp
-from pipeline.point import run_stages
+from pipeline.optimize.base import Method
+from pipeline.problems.base import Problem
 from pipeline.records import PointResult
 from pipeline.theory.special import log_transition
 
@@ -25,22 +27,28 @@ from pipeline.theory.special import log_transition
 class Sweep:
     """The results of a sweep. `sweep` and `load_sweep` make one."""
 
-    def __init__(self, experiment: str, analysis: str, results: Sequence[PointResult]) -> None:
-        self._experiment, self._analysis, self._results = experiment, analysis, results
+    def __init__(self, experiment: str, analyse: Analyse, results: Sequence[PointResult]) -> None:
+        self._experiment, self._analyse, self._results = experiment, analyse, results
 
     def __repr__(self) -> str:
         return f"<Sweep {self._experiment}: {len(self._results)} points>"
 
+    def _repr_html_(self) -> str:
+        from pipeline.report.page import render_report  # Matplotlib loads only once it is needed
+
+        return render_report(*findings.report_contents(self._findings, self._results))
+
     @cached_property
     def points(self) -> pd.DataFrame:
-        """A row for each point, with the columns of points.csv."""
-        return pd.DataFrame(map(point_row, self._results)).rename_axis("point")
+        """A row for each point, with the columns of points.csv and an `id` unique across sweeps."""
+        return pd.DataFrame(map(point_row, self._results)).assign(id=self._ids).rename_axis("point")
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """Every curve in long form: `point`, `curve`, `step`, `value` and `log10_value`.
+        """Every curve in long form: `point`, `curve`, `step`, `value`, `log10_value`, `point_id`.
 
-        `point` is the index of `points`. The logarithm stays exact where the value underflows.
+        `point` is the index of `points`, and `point_id` is its `id`. The logarithm stays exact
+        where the value underflows.
         """
         entries = [
             (point, name, curve)
@@ -55,41 +63,77 @@ class Sweep:
             "step": steps,
             "value": exp(log_values),
             "log10_value": log_values / LOG_10,
+            "point_id": pd.Categorical([self._ids[point] for point, *_ in entries]).repeat(lengths),
         }
         return pd.DataFrame(columns)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The analysis, as in summary.json."""
-        return summarize(self._experiment, find_analysis(self._analysis)(self._results))
+        return findings.summarize(self._experiment, self._findings)
+
+    @cached_property
+    def _findings(self) -> Analysis:
+        return findings.analysed(self._analyse, self._results)
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        """They follow from the results, so a sweep has the same ones however it was run."""
+        rows = repr([point_row(result) for result in self._results])
+        digest = hashlib.sha256(rows.encode()).hexdigest()[:10]
+        return [f"{digest}-{point}" for point in range(len(self._results))]
 
 
-def sweep(*overrides: str) -> Sweep:
-    """Run what `python -m pipeline -m` would with these overrides, here, and write nothing.
+def sweep(
+    *overrides: str,
+    optimizer: Method | str | Sequence[Method | str] | None = None,
+    problem: Problem | str | Sequence[Problem | str] | None = None,
+    analysis: Analyse | str | None = None,
+    config_dir: str | os.PathLike[str] | None = None,
+    output_dir: str | os.PathLike[str] | None = None,
+) -> Sweep:
+    """Run what `python -m pipeline -m` would with these overrides.
+
+    `optimizer` and `problem` take objects, whose fields are keys that overrides can sweep.
+    With an `output_dir`, the sweep is parallel, resumable and tracked, and has a report.
+    Without one, it runs in this process and writes nothing.
 
     >>> result = sweep("alpha=2", "beta=1")
     >>> result.summary["transition"][0]["verdict"]
     'recovered'
     """
-    from pipeline.app.config.composition import plan_overrides
+    from pipeline.app.config.composition import compose_plan, hydra_session
+    from pipeline.app.sweep.compute import compute_in_memory
+    from pipeline.app.sweep.lifecycle import run_stored
 
-    plan = plan_overrides(overrides)
-    if plan.output_dir:
-        raise InputError("sweep() writes no files, so it takes no output_dir: use the command line")
-    prepare = cache(lambda problem, seed: problem.prepare(seed))
-    with threadpool_limits(1):  # as in a worker, so that the numbers are the same
-        results = [run_stages(entry.point, prepare) for entry in plan.points]
-    return Sweep(plan.experiment, plan.analysis, results)
+    with hydra_session(config_dir):
+        config, plan = compose_plan(
+            overrides,
+            multirun=True,
+            optimizer=optimizer,
+            problem=problem,
+            analysis=analysis,
+            output_dir=output_dir,
+        )
+        results: Sequence[PointResult]
+        if plan.output_dir is None:
+            results = compute_in_memory(plan.points)
+            findings.note_faults(results)
+        else:
+            run_stored(config, plan)
+            results = load_sweep(plan.output_dir)._results
+    return Sweep(plan.experiment, plan.analyse, results)
 
 
 def load_sweep(folder: str | os.PathLike[str]) -> Sweep:
     """Load the finished points of a sweep's folder, even while it runs."""
-    stored = SweepFolder(Path(folder).absolute())
+    stored = SweepFolder(Path(folder).expanduser().absolute())
     manifest = stored.read_manifest()
     results, damaged = stored.read_results(manifest)
     if damaged:
         raise InputError(f"{damaged[0]} is damaged: the sweep's own command computes it again")
-    return Sweep(manifest.experiment, manifest.analysis, list(results.values()))
+    analyse = findings.stored_analysis(manifest) or findings.last_analysis(stored, manifest)
+    return Sweep(manifest.experiment, analyse, list(results.values()))
 
 
 def master_curve(exponent: float, z: ArrayLike) -> Floats:

@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from pipeline import __version__
 from pipeline.app import interrupts
@@ -12,11 +13,17 @@ from pipeline.errors import InputError, RunError
 COMMANDS = ("ui", "report", "forecast", "fit")
 
 
-def main(argv: list[str]) -> int:
+def main() -> int:
+    """The entry point of both `scaling-laws` and `python -m pipeline`."""
     interrupts.install()
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):  # a narrow locale must not cost a run its last lines
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.path.append(str(Path.cwd()))  # Only `python -m` would find the user's modules by itself.
+    return run(sys.argv[1:])
+
+
+def run(argv: list[str]) -> int:
     try:
         return _dispatch(argv)
     except InputError as error:
@@ -43,6 +50,6 @@ def _dispatch(argv: list[str]) -> int:
     if argv == ["--version"]:
         print(__version__)
         return 0
-    from pipeline.app.config import composition as hydra_bridge
+    from pipeline.app.commands import sweep
 
-    return hydra_bridge.main(argv)
+    return sweep.main(argv)

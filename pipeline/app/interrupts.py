@@ -1,9 +1,11 @@
 """Ctrl-C and SIGTERM: tidy up, then exit with 130.
 
-The handler exits on its own. A `KeyboardInterrupt` could land inside any library, which may swallow
-it or print a traceback; and every file is written atomically, so there is nothing to unwind.
+Only the command line installs the handler, which exits on its own.
+A `KeyboardInterrupt` could land inside any library, which may swallow it or print a traceback.
+Every file is written atomically, so there is nothing to unwind.
 """
 
+import atexit
 import os
 import signal
 import sys
@@ -17,6 +19,12 @@ _actions: list[Callable[[], object]] = []
 def install() -> None:
     for number in _SIGNALS:
         signal.signal(number, _exit)
+
+
+def at_exit(action: Callable[[], object]) -> None:
+    """Run `action` when the process ends, also if it is interrupted."""
+    atexit.register(action)
+    _actions.append(action)
 
 
 @contextmanager

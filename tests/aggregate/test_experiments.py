@@ -9,7 +9,7 @@ import pytest
 import pipeline
 from pipeline.aggregate import find_analysis
 from pipeline.app.config.location import choices
-from pipeline.app.sweep.publish import summarize
+from pipeline.app.sweep.findings import summarize
 from pipeline.records import PointResult, Status
 from pipeline.report.page import write_report
 from tests.support import ROOT, run

@@ -1,43 +1,59 @@
-"""The text of `python -m pipeline --help`."""
+"""The text of `--help`."""
 
 import textwrap
 from pathlib import Path
 
+from pipeline.app import program
 from pipeline.app.config.location import CONF, choices
 
 _TEMPLATE = """\
 Scaling laws of optimization: measure convergence exactly, beside every classical bound.
 
 Commands (each of the last four has its own --help):
-  python -m pipeline -m [key=value ...]   sweep a grid, then aggregate it
-  python -m pipeline [key=value ...]      run one point
-  python -m pipeline ui                   browse the runs in MLflow's UI
-  python -m pipeline report DIR           aggregate a sweep again, and update MLflow
-  python -m pipeline forecast FILE        forecast convergence on a data set or a Hessian
-  python -m pipeline fit FILE             fit a scaling law to a loss curve
+  {program} -m [key=value ...]   sweep a grid, then aggregate it
+  {program} [key=value ...]      run one point
+  {program} ui                   browse the runs in MLflow's UI
+  {program} report DIR           aggregate a sweep again, and update MLflow
+  {program} forecast FILE        forecast convergence on a data set or a Hessian
+  {program} fit FILE             fit a scaling law to a loss curve
 
 Experiments (experiment=NAME):
 {experiments}
 
-Keys (with -m, a list such as alpha=1,2,3 replaces that axis of the grid):
-  alpha, beta   decay of the eigenvalues, and of the squared initial errors
-  lambda_k      the ridge, as lambda * horizon / L
-  horizon       the last iteration (default 1e6)
-  dim           the number of modes (default inf)
-  step_size     the step, in units of the classical one (default 1)
-  seed          fixes all randomness (default 0)
-  output_dir    the sweep's folder; name it again to resume
+Keys:
+  alpha         The eigenvalue of rank i is proportional to i^-alpha.
+  beta          The squared initial error in that mode is proportional to i^-beta.
+  lambda_k      The ridge penalty lambda, given as lambda * horizon / L, where L is the
+                largest eigenvalue.
+  horizon       The number of iterations (default: 1e6).
+  dim           The number of eigenvalues (default: inf).
+  step_size     The step, as a multiple of the classical one, such as 1/L (default: 1).
+  seed          The seed of all randomness (default: 0).
+  output_dir    The folder for the results. Name the same folder again to resume.
 {problems}
 {optimizers}
 
+With -m, a key with several values replaces that axis of the experiment's grid:
+  alpha=1,2,3                      a list
+  'seed=range(0,10,2)'             equal steps, without the end
+  'lambda_k=geomspace(0.01,10,4)'  equal ratios, with both ends: 0.01, 0.1, 1, 10
+  'optimizer=glob(*gd)'            every name that matches
+  +tag=first                       a label of your own, kept with the results
+
+Options:
+  -m, --multirun     Sweep the grid. Without it, one point is run.
+  --config-dir DIR   Also look in DIR for YAML files and for the modules that they name.
+  --cfg job          Print the config and run nothing. Add --resolve to fill in ${{...}}.
+  --version          Print the version.
+
 Examples:
-  python -m pipeline -m
-  python -m pipeline -m alpha=1.5,2 beta=1 horizon=1e9
-  python -m pipeline -m experiment=digits
-  python -m pipeline -m hydra/launcher=slurm output_dir=sweeps/first
-  python -m pipeline optimizer=nesterov lambda_k=0 horizon=1e5
-  python -m pipeline problem=random_features --cfg job     (shows every key)
-  python -m pipeline forecast data.csv --target price --ridge 1e-3
+  {program} -m
+  {program} -m alpha=1.5,2 beta=1 horizon=1e9
+  {program} -m experiment=digits
+  {program} -m hydra/launcher=slurm output_dir=sweeps/first
+  {program} optimizer=nesterov lambda_k=0 horizon=1e5
+  {program} problem=random_features --cfg job     (shows every key)
+  {program} forecast data.csv --target price --ridge 1e-3
 
 Exit codes: 0 done, 1 a point or the run failed, 2 bad input, 130 interrupted."""
 
@@ -48,6 +64,7 @@ def overview() -> str:
         for name in choices("experiment")
     )
     return _TEMPLATE.format(
+        program=program(),
         experiments="\n".join(experiments),
         problems=_group("problem"),
         optimizers=_group("optimizer"),

@@ -1,22 +1,33 @@
-"""`python -m pipeline report DIR`."""
+"""The `report` command: a stored sweep's report and MLflow runs, made again."""
 
 import argparse
 from pathlib import Path
 
+from pipeline.app import program
+
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
-        prog="python -m pipeline report",
+        prog=f"{program()} report",
         description="Aggregate a sweep again from its result files, and bring MLflow up to date.",
     )
-    parser.add_argument("folder", metavar="DIR", type=Path, help="the sweep's output_dir")
+    parser.add_argument(
+        "folder",
+        metavar="DIR",
+        type=Path,
+        help="The folder of the sweep, which was its output_dir.",
+    )
     path = parser.parse_args(argv).folder
 
+    from pipeline.app.sweep.copies import separate_if_copied
+    from pipeline.app.sweep.findings import stored_analysis
     from pipeline.app.sweep.folder import SweepFolder
     from pipeline.app.sweep.publish import publish
     from pipeline.app.sweep.writer import Writer
 
     folder = SweepFolder(path)
     folder.read_manifest()  # refuse another kind of folder before a lock is put in it
-    with folder.locked(), Writer(folder) as writer:
-        return publish(folder, folder.read_manifest(), writer)
+    with folder.locked():
+        manifest = separate_if_copied(folder, folder.read_manifest())
+        with Writer(folder) as writer:
+            return publish(folder, manifest, writer, stored_analysis(manifest))

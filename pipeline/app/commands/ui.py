@@ -1,4 +1,4 @@
-"""`python -m pipeline ui`: a light MLflow server on loopback, and links that open on the runs."""
+"""The `ui` command: a light MLflow server on loopback, and links that open on the runs."""
 
 import argparse
 import http.client
@@ -10,6 +10,7 @@ import tempfile
 import time
 import uuid
 
+from pipeline.app import program
 from pipeline.errors import InputError, RunError
 
 _HOST = "127.0.0.1"
@@ -19,10 +20,14 @@ _STARTUP_SECONDS = 120
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
-        prog="python -m pipeline ui",
+        prog=f"{program()} ui",
         description="Serve MLflow's UI on this machine, and print links to the latest sweep.",
     )
-    parser.add_argument("--port", type=int, help=f"default: {_PREFERRED_PORT}, or any free port")
+    parser.add_argument(
+        "--port",
+        type=int,
+        help=f"The port to serve on (default: {_PREFERRED_PORT}, or another if that is taken).",
+    )
     requested = parser.parse_args(argv).port
 
     from pipeline.app.sweep.guardian import guarded
@@ -34,6 +39,10 @@ def main(argv: list[str]) -> int:
     location.require_existing_store()
     port = _free_port(requested)
     print("Starting MLflow…", file=sys.stderr)
+
+    from pipeline.app.tracking.store import readable_uri
+
+    uri = readable_uri()
     with guarded(uuid.uuid4().hex), tempfile.TemporaryFile() as log:
         server = subprocess.Popen(
             [
@@ -48,7 +57,7 @@ def main(argv: list[str]) -> int:
             # The URI goes by the environment, where a process listing does not show its password.
             # MLflow's job runners would take 3 GB, and nothing here uses them.
             env={"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **os.environ}
-            | {"MLFLOW_BACKEND_STORE_URI": location.tracking_uri()},
+            | {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_TRACKING_URI": uri},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -1,10 +1,10 @@
-"""Where `conf/` is."""
+"""Where the package and its `conf/` are."""
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parents[2]
+PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries it inside the package; a checkout, installed or not, has the live one beside it.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
 
 GROUPS = ("experiment", "problem", "optimizer")
 

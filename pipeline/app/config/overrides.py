@@ -1,71 +1,136 @@
-"""Command-line overrides: made safe for Hydra's grammar, and parsed into the axes of a grid."""
+"""Overrides in Hydra's grammar, parsed into the axes of a grid."""
 
+import math
+import os
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
+import numpy as np
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString, Transformer
+from hydra.core.override_parser.types import ChoiceSweep, Override, Quote, QuotedString, ValueType
 from hydra.errors import HydraException
 
 from pipeline.app.config.location import GROUPS
 from pipeline.errors import InputError
 
 MAX_POINTS = 20_000
+PATH_KEYS = ("output_dir", "problem.path")
+_QUOTED = r"""'(?:\\.|[^'])*'|"(?:\\.|[^"])*\""""
 
 Axes: TypeAlias = dict[str, list[Any]]
 
 
-def for_hydra(override: str) -> str:
-    """Quote a path as it was typed, and leave unknown keys for the grid to name.
-
-    A key may belong to only some of a sweep's problems or methods, so Hydra must not refuse it.
-    """
-    key, separator, value = override.partition("=")
-    if not separator or key.startswith("~"):
-        raise InputError(f"{override!r} is neither a command nor a key=value override: see --help")
-    if key.lstrip("+").startswith("hydra") or "/" in key:
-        return override
-    key = key.lstrip("+")
-    if key in GROUPS:
-        return f"{key}={value}"
-    if key in ("output_dir", "problem.path") and not re.fullmatch(r"""(['"]).*\1|null""", value):
-        is_one_path = key == "output_dir" or Path(value).exists()
-        value = ",".join(map(_quote, [value] if is_one_path else value.split(",")))
-    parse([f"{key}={value}"], values=False)
-    return f"++{key}={value}"
+@dataclass
+class Overrides:
+    axes: Axes = field(default_factory=dict)  # the values of each key, apart from Hydra's own
+    added: set[str] = field(default_factory=set)  # the keys that were written with a +
+    fixed: list[str] = field(default_factory=list)  # those with one value, for Hydra to compose
 
 
-def parse(overrides: Iterable[str], *, values: bool = True) -> Axes:
-    """The values of each key. Where a key comes twice, the later one counts."""
-    hydra = GlobalHydra.instance()
-    parser = OverridesParser.create(hydra.config_loader() if hydra.is_initialized() else None)
-    axes: Axes = {}
-    for text in overrides:
-        typed = text.lstrip("+")
-        try:
-            override = parser.parse_override(text)
-        except HydraException:
-            raise InputError(
-                f"cannot read {typed!r}: write key=value, key=a,b,c or key=range(start,stop,step), "
-                "and quote a value with other characters, as in \"key='a b'\""
-            ) from None
-        if not values:
+def parse(texts: Iterable[str]) -> Overrides:
+    """Where a key comes twice, the later one counts."""
+    parser = OverridesParser.create(GlobalHydra.instance().config_loader())
+    parser.functions.register("geomspace", _geomspace)
+    parser.functions.register("logspace", _logspace)
+    parsed = Overrides()
+    for text in texts:
+        signed_key, separator, value = text.partition("=")
+        key = signed_key.lstrip("+")
+        if not separator or key.startswith("~"):
+            raise InputError(f"{text!r} is neither a command nor a key=value override: see --help")
+        if key == "hydra/sweeper":
+            require_grid_sweeper(value)
+        if key in PATH_KEYS:
+            value = _quote_paths(value, several=key != "output_dir")
+        override = _read(parser, f"{key}={value}", text)
+        is_hydras = key.startswith("hydra.") or "/" in key
+        if override.is_sweep_override() and (is_hydras or key == "experiment"):
+            raise InputError(f"{key} cannot be swept: give it one value")
+        if is_hydras:
+            parsed.fixed.append(text)
             continue
+        parsed.axes[key] = _values(override, text)
+        if key != signed_key:
+            parsed.added.add(key)
         if not override.is_sweep_override():
-            found = [override.value()]
-        elif override.is_discrete_sweep():
-            found = list(islice(override.sweep_iterator(Transformer.encode), MAX_POINTS + 1))
-        else:
-            raise InputError(f"{typed} is no grid: list its values, or use range(start,stop,step)")
-        if not found:
-            raise InputError(f"{typed} has no values")
-        axes[override.key_or_group] = [v.text if isinstance(v, QuotedString) else v for v in found]
-    return axes
+            # A key may belong to only some of a sweep's methods, so Hydra must not refuse it.
+            parsed.fixed.append(f"{'' if key in GROUPS else '++'}{key}={value}")
+    return parsed
 
 
-def _quote(path: str) -> str:
-    return QuotedString(path, Quote.single).with_quotes()
+def require_grid_sweeper(name: str) -> None:
+    if name != "grid":
+        raise InputError(
+            f"hydra/sweeper={name} is not supported: leave it out. The default sweeper takes the "
+            "same grids as Hydra's basic one, and also checks, resumes and reports them"
+        )
+
+
+def quote(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()
+
+
+def _quote_paths(value: str, several: bool) -> str:
+    """Take a path as it was typed. A comma separates paths, unless a file has that very name."""
+    if re.fullmatch(rf"null|{_QUOTED}", value):
+        return value
+    if not several or os.path.exists(value):  # noqa: PTH110  (Path raises on a very long name)
+        return quote(value)
+    if re.fullmatch(r"(choice|glob|shuffle|sort)\(.*\)", value):
+        return value
+    paths = re.findall(rf"(?:{_QUOTED})(?=,|$)|[^,]+", value)
+    return ",".join(path if re.fullmatch(_QUOTED, path) else quote(path) for path in paths)
+
+
+def _read(parser: OverridesParser, text: str, typed: str) -> Override:
+    try:
+        return parser.parse_overrides([text])[0]  # only this method can expand a glob
+    except HydraException as error:
+        if isinstance(error.__cause__, ValueError | TypeError | ArithmeticError):
+            raise InputError(f"cannot read {typed!r}: {error.__cause__}") from None
+        raise InputError(
+            f"cannot read {typed!r}: write key=value, key=a,b,c, key=range(start,stop,step) or "
+            "key=geomspace(first,last,count), and quote a value with other characters, "
+            "as in \"key='a b'\""
+        ) from None
+
+
+def _values(override: Override, typed: str) -> list[Any]:
+    if not override.is_sweep_override():
+        return [override.value()]
+    if not override.is_discrete_sweep():
+        raise InputError(f"{typed} is no grid: list its values, or use range(start,stop,step)")
+    if override.value_type is ValueType.GLOB_CHOICE_SWEEP and override.key_or_group not in GROUPS:
+        raise InputError(f"{typed} is not allowed: glob chooses among problems or optimizers")
+    try:
+        found = list(islice(override.sweep_iterator(), MAX_POINTS + 1))
+    except (HydraException, ValueError, ArithmeticError):
+        raise InputError(
+            f"{typed} is no range: it needs numbers, and a step other than 0"
+        ) from None
+    if not found:
+        raise InputError(f"{typed} has no values")
+    return [Override._convert_value(value) for value in found]  # this takes the quotes off
+
+
+def _geomspace(first: int | float, last: int | float, count: int) -> ChoiceSweep:
+    """As in NumPy: `count` values in equal ratios. Those between the ends keep six digits."""
+    if not (0 < first < math.inf and 0 < last < math.inf and 2 <= count <= MAX_POINTS):
+        raise InputError(
+            "geomspace(first,last,count) takes the first and last values themselves, which must "
+            f"be above 0, and a count from 2 to {MAX_POINTS:,}"
+        )
+    between = np.geomspace(float(first), float(last), count)[1:-1]
+    return ChoiceSweep(list=[first, *(float(f"{value:.6g}") for value in between), last])
+
+
+def _logspace(*arguments: Any) -> NoReturn:
+    """NumPy's takes exponents and others take values, so either reading would mislead someone."""
+    raise InputError(
+        "for a log-spaced range write geomspace(first,last,count) with the values themselves, "
+        "as in geomspace(0.001,10,5)"
+    )

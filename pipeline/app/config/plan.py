@@ -2,21 +2,25 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import Field
 
 from pipeline.aggregate import find_analysis
+from pipeline.aggregate.common import Analysis
 from pipeline.app.config.grid import FlatConfig, expand
-from pipeline.app.config.overrides import Axes
-from pipeline.app.config.schema import OPTIONAL_KEYS, to_config, to_point, validate
-from pipeline.app.sweep import provenance
+from pipeline.app.config.identity import Digests, code_version
+from pipeline.app.config.overrides import Axes, Overrides
+from pipeline.app.config.schema import OPTIONAL_KEYS, to_point, validate
 from pipeline.errors import InputError
 from pipeline.point import Point
+from pipeline.records import PointResult
 from pipeline.settings import Settings
+
+Analyse: TypeAlias = Callable[[Sequence[PointResult]], Analysis]
 
 _NAMED_POINTS = 12
 _NAMED_FAULTS = 8
@@ -35,41 +39,48 @@ class Planned(NamedTuple):
     id: str  # a digest of all that decides the result
     point: Point
     seconds: float
+    fingerprint: str  # of the problem's files, as they were when the id was made
+    prepared_id: str  # a digest of all that decides `problem.prepare`
 
 
 @dataclass(frozen=True)
 class Plan:
     experiment: str
     analysis: str
+    analyse: Analyse
     output_dir: Path | None
     points: Sequence[Planned]
 
     @property
     def name(self) -> str:
-        """For its folder and its MLflow experiment."""
+        """The name of its folder and of its MLflow experiment."""
         return "point" if self.analysis == "point" else self.experiment
 
 
-def make_plan(typed: Axes, params: Axes, cases: Sequence[Axes]) -> Plan:
+def make_plan(
+    typed: Overrides, params: Overrides, cases: Sequence[Overrides], analyse: Analyse | None = None
+) -> Plan:
+    """`params` and `cases` are the experiment's. `analyse` replaces the config's analysis."""
     for key in SweepSettings.model_fields:
-        if len(typed.get(key, [])) > 1:
+        if len(typed.axes.get(key, [])) > 1:
             raise InputError(f"{key} cannot be swept: give it one value")
-    configs = expand(typed, params, cases)
+    added = {key for overrides in (typed, params, *cases) for key in overrides.added}
+    configs, labels = expand(typed.axes, params.axes, [case.axes for case in cases], added)
     settings = validate(SweepSettings, {key: configs[0][key] for key in SweepSettings.model_fields})
-    find_analysis(settings.analysis)
+    analyse, digest = analyse or find_analysis(settings.analysis), Digests()
     planned: dict[str, Planned] = {}
     faults: dict[str, list[FlatConfig]] = defaultdict(list)
     for config in configs:
         try:
-            entry = _check(to_point(config), settings.max_hours)
+            entry = _check(to_point(config, labels), settings.max_hours, digest)
             planned.setdefault(entry.id, entry)  # points that differ in ignored keys are one
         except InputError as error:
             faults[str(error)].append(config)
     if faults:
         raise InputError(_describe(faults, configs))
-    _require_effect(typed, [entry.point for entry in planned.values()])
+    _require_effect(typed.axes, [entry.point for entry in planned.values()])
     folder = Path(settings.output_dir).expanduser() if settings.output_dir else None
-    return Plan(settings.experiment, settings.analysis, folder, list(planned.values()))
+    return Plan(settings.experiment, settings.analysis, analyse, folder, list(planned.values()))
 
 
 def duration(seconds: float) -> str:
@@ -79,8 +90,9 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} seconds"
 
 
-def _check(point: Point, max_hours: float) -> Planned:
+def _check(point: Point, max_hours: float, digest: Digests) -> Planned:
     at, problem, method = point.at, point.problem, point.method
+    code = code_version(), digest(problem), digest(method)  # read before it can change any global
     problem.check(at)
     traits = problem.traits(at, method.resolution(at.horizon))
     method.check(traits)
@@ -90,7 +102,9 @@ def _check(point: Point, max_hours: float) -> Planned:
             f"horizon={at.horizon:g} would take about {duration(seconds)} for one point, because "
             f"this optimizer goes step by step: lower the horizon, or raise max_hours={max_hours:g}"
         )
-    return Planned(provenance.identity(to_config(point), problem.fingerprint()), point, seconds)
+    fingerprint = problem.fingerprint()
+    point_id = digest((*code, fingerprint, repr(sorted(point.keys.items()))))
+    return Planned(point_id, point, seconds, fingerprint, digest((*code[:2], fingerprint, at.seed)))
 
 
 def _describe(faults: dict[str, list[FlatConfig]], configs: list[FlatConfig]) -> str:
@@ -101,10 +115,10 @@ def _describe(faults: dict[str, list[FlatConfig]], configs: list[FlatConfig]) ->
     axes = {key: _values(configs, key) for key in configs[0] if "._" not in key}
     for message, group in list(faults.items())[:_NAMED_FAULTS]:
         # A key names these points only if it tells them from the rest of the grid.
-        telling = [key for key, values in axes.items() if _values(group, key) != values]
-        telling = telling or [key for key, values in axes.items() if len(values) > 1]
+        distinctive = [key for key, values in axes.items() if _values(group, key) != values]
+        distinctive = distinctive or [key for key, values in axes.items() if len(values) > 1]
         names = list(
-            dict.fromkeys(" ".join(f"{k}={c[k]}" for k in telling if k in c) for c in group)
+            dict.fromkeys(" ".join(f"{k}={c[k]}" for k in distinctive if k in c) for c in group)
         )
         more = f"; and {len(names) - _NAMED_POINTS} more" if len(names) > _NAMED_POINTS else ""
         lines.append(f"  at {'; '.join(names[:_NAMED_POINTS])}{more}\n    {message}")

@@ -1,12 +1,15 @@
 """A point's config as typed objects, or a message that names the key and what it allows."""
 
+import inspect
 import math
-import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from pipeline.app.config.identity import Digests
+from pipeline.app.config.user_code import import_target
 from pipeline.errors import InputError
 from pipeline.optimize.base import Method
 from pipeline.point import Point
@@ -16,15 +19,17 @@ from pipeline.settings import Coordinates, Settings
 
 S = TypeVar("S", bound=Settings)
 
+BASES: dict[str, type[Settings]] = {"problem": Problem, "optimizer": Method}
 # The keys that a problem may ignore, with the value that then stands in for each.
 OPTIONAL_KEYS = {"alpha": 1.0, "beta": 1.0, "lambda_k": 0.0, "dim": math.inf}
+_SHOWN_ITEMS = 8
 _AUTO_SECONDS = 5.0  # horizon=auto stops short of a run that would take longer
 
 
-def to_point(config: Mapping[str, Any]) -> Point:
+def to_point(config: Mapping[str, Any], labels: Iterable[str] = ()) -> Point:
     """Build a point from dotted keys. Its `keys` leave out those that the problem ignores."""
-    problem: Problem = _group(config, "problem", Problem)  # type: ignore[type-abstract]
-    method: Method = _group(config, "optimizer", Method)  # type: ignore[type-abstract]
+    problem: Problem = _group(config, "problem")
+    method: Method = _group(config, "optimizer")
     ignored = {key: value for key, value in OPTIONAL_KEYS.items() if key not in problem.uses}
     values = {key: config.get(key) for key in Coordinates.model_fields} | ignored
     automatic = values["horizon"] == "auto"
@@ -34,19 +39,31 @@ def to_point(config: Mapping[str, Any]) -> Point:
     keys = {
         **{key: value for key, value in at if key not in ignored},
         "problem": config["problem"],
-        **{f"problem.{key}": value for key, value in problem},
+        **{f"problem.{key}": getattr(problem, key) for key in type(problem).model_fields},
         "optimizer": config["optimizer"],
-        **{f"optimizer.{key}": value for key, value in method},
+        **{f"optimizer.{key}": getattr(method, key) for key in type(method).model_fields},
+        **{key: config[key] for key in labels if key in config},
     }
     return Point({key: _as_typed(value) for key, value in keys.items()}, at, problem, method)
 
 
-def to_config(point: Point) -> dict[str, Key]:
-    """The inverse of `to_point`, fit for JSON."""
-    targets = {
-        f"{group}._target_": f"{type(part).__module__}.{type(part).__qualname__}"
-        for group, part in (("problem", point.problem), ("optimizer", point.method))
-    }
+def find_class(group: str, target: Any) -> type[Settings]:
+    """The class that a `_target_` names, or that it already is."""
+    try:
+        model = target if isinstance(target, type) else import_target(str(target))
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"{group}._target_={target} cannot be imported: {error}") from None
+    if not (isinstance(model, type) and issubclass(model, BASES[group])):
+        raise InputError(f"{group}._target_={target} is no subclass of {BASES[group].__name__}")
+    if inspect.isabstract(model):
+        lacking = ", ".join(sorted(model.__abstractmethods__))
+        raise InputError(f"{group}._target_={target} must define {lacking}")
+    return model
+
+
+def to_config(point: Point) -> dict[str, Any]:
+    """The inverse of `to_point`."""
+    targets = {"problem._target_": type(point.problem), "optimizer._target_": type(point.method)}
     return {**point.keys, **targets}
 
 
@@ -66,17 +83,10 @@ def validate(model: type[S], values: Mapping[str, Any], prefix: str = "") -> S:
         raise InputError(f"{prefix}{name}={_show(values[name])} is not allowed: {reason}") from None
 
 
-def _group(config: Mapping[str, Any], group: str, base: type[S]) -> S:
+def _group(config: Mapping[str, Any], group: str) -> Any:
     prefix = f"{group}."
     values = {k.removeprefix(prefix): v for k, v in config.items() if k.startswith(prefix)}
-    target = values.pop("_target_", None)
-    try:
-        model = pkgutil.resolve_name(str(target))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"{prefix}_target_={target} cannot be imported: {error}") from None
-    if not (isinstance(model, type) and issubclass(model, base)):
-        raise InputError(f"{prefix}_target_={target} is no subclass of {base.__name__}")
-    return validate(model, values, prefix)
+    return validate(find_class(group, values.pop("_target_", None)), values, prefix)
 
 
 def _automatic_horizon(at: Coordinates, problem: Problem, method: Method) -> int:
@@ -100,11 +110,18 @@ def _largest_round_number(fits: Callable[[int], bool]) -> int:
 
 
 def _as_typed(value: Any) -> Key:
+    """A value as a table shows it. An array or a function goes by its name and a digest."""
     if isinstance(value, float):
-        if value == math.inf:
-            return "inf"
-        return int(value) if value.is_integer() and abs(value) <= 1e15 else value
-    return value if isinstance(value, int | str | None) else str(value)
+        if not math.isfinite(value):
+            return str(value)
+        return int(value) if value.is_integer() and abs(value) <= 1e15 else float(value)
+    if isinstance(value, int | str | None):
+        return value
+    if isinstance(value, list | tuple) and len(value) <= _SHOWN_ITEMS:
+        return f"[{','.join(str(_as_typed(item)) for item in value)}]"
+    if isinstance(value, PurePath):
+        return str(value)
+    return f"{getattr(value, '__name__', type(value).__name__)}#{Digests()(value)[:8]}"
 
 
 def _show(value: Any) -> str:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.app.config.plan import Planned
-from pipeline.app.sweep import jobs, provenance
+from pipeline.app.sweep import jobs, provenance, slurm
+from pipeline.app.sweep.compute import failure
 from pipeline.app.sweep.folder import SweepFolder
 from pipeline.errors import RunError
 
-_FRUITLESS_ROUNDS = 2  # after these, the fault is the launcher's and no point's
+_MAX_STALLS = 2  # After this many launches that finish no point, the launcher is at fault.
 
 
 class WorkerLost(Exception):
@@ -23,24 +24,26 @@ class Launcher:
     workers: int
     token: str  # marks the processes of this sweep
     cancel_command: tuple[str, ...] = ()
+    timeout_min: int | None = None
 
 
 def compute(folder: SweepFolder, points: Sequence[Planned], launcher: Launcher) -> None:
     """Return once every point has a result file."""
-    pending, fruitless = list(points), 0
+    pending, stalls = list(points), 0
     while pending:
-        loss, suspects = _launch(folder, jobs.pack(pending, launcher.max_jobs), launcher)
-        # A launcher stops all its workers when one dies, so each suspect gets a trial alone.
-        for suspect in suspects:
-            second_loss, convicted = _launch(folder, [[suspect]], launcher)
-            if convicted:
+        loss, interrupted = _launch(folder, jobs.pack(pending, launcher.max_jobs), launcher)
+        # A launcher stops all its workers when one dies. Running each interrupted point by itself
+        # shows which one was the cause.
+        for entry in interrupted:
+            second_loss, interrupted_again = _launch(folder, [[entry]], launcher)
+            if interrupted_again:
                 error = f"its worker process died, perhaps out of memory: {second_loss}"
-                result = jobs.failure(suspect.point, error)
-                jobs.store(folder, suspect.id, result, provenance.environment())
+                result = failure(entry.point, error)
+                jobs.store(folder, entry.id, result, provenance.environment())
         finished = folder.finished()
         remaining = [entry for entry in pending if entry.id not in finished]
-        fruitless = fruitless + 1 if len(remaining) == len(pending) else 0
-        if fruitless == _FRUITLESS_ROUNDS:
+        stalls = stalls + 1 if len(remaining) == len(pending) else 0
+        if stalls == _MAX_STALLS:
             raise RunError(f"the launcher could not run the jobs: {loss}")
         pending = remaining
 
@@ -49,10 +52,17 @@ def _launch(
     folder: SweepFolder, packed: list[list[Planned]], launcher: Launcher
 ) -> tuple[str | None, list[Planned]]:
     """Run jobs. If a worker is lost, return why, and the points that were then under way."""
-    files = [jobs.write_job(folder, job) for job in packed]
-    try:
-        launcher.run(files)
-    except WorkerLost as loss:
-        under_way = {jobs.interrupted_point(file) for file in files} - folder.finished()
-        return str(loss), [entry for job in packed for entry in job if entry.id in under_way]
-    return None, []
+    loss, under_way = None, set()
+    with jobs.job_files(folder, packed) as files:
+        try:
+            launcher.run(files)
+        except WorkerLost as error:
+            loss = str(error)
+            under_way = {jobs.interrupted_point(file) for file in files} - folder.finished()
+    entries, finished = [entry for job in packed for entry in job], folder.finished()
+    if any(map(slurm.out_of_time, files)) and any(entry.id not in finished for entry in entries):
+        raise RunError(
+            f"a job ran out of time at hydra.launcher.timeout_min={launcher.timeout_min}: raise "
+            "it, or spread the points over more jobs with hydra.sweeper.max_jobs."
+        )
+    return loss, [entry for entry in entries if entry.id in under_way]

@@ -86,7 +86,7 @@ class SweepFolder:
         """Hold the folder. The system frees the lock if the process dies."""
         lock = FileLock(self.path / ".lock")
         try:
-            Path(lock.lock_file).touch()  # filelock takes some failures to write for a held lock
+            Path(lock.lock_file).touch()  # filelock would report a write error as a held lock
             lock.acquire(blocking=False)
         except Timeout:
             raise InputError(
@@ -109,10 +109,19 @@ class SweepFolder:
                 draft.unlink(missing_ok=True)
 
 
+def new_output_path(name: str) -> Path:
+    """A path under `outputs/` that no other run has."""
+    return Path("outputs", f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{name}_{uuid.uuid4().hex[:4]}")
+
+
 def new_output_dir(name: str) -> Path:
-    """Make a folder under `outputs/` that no other run has."""
-    stamp = time.strftime("%Y-%m-%d_%H-%M-%S")
-    return make_output_dir(Path("outputs", f"{stamp}_{name}_{uuid.uuid4().hex[:4]}"))
+    return make_output_dir(new_output_path(name))
+
+
+def new_sweep_id(name: str) -> tuple[str, str]:
+    """An id for a sweep, and a name for its MLflow experiment."""
+    sweep_id = uuid.uuid4().hex
+    return sweep_id, f"{name} {time.strftime('%Y-%m-%d %H:%M:%S')} {sweep_id[:4]}"
 
 
 def make_output_dir(path: Path) -> Path:

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from pipeline.app.interrupts import on_interrupt
-from pipeline.app.sweep.children import python_module
+from pipeline.app.sweep.children import inherited, python_module
 
 _TOKEN = "PIPELINE_OWNER"
 
@@ -25,17 +25,15 @@ def guarded(token: str, cancel_command: tuple[str, ...] = ()) -> Iterator[None]:
     guardian = python_module(__name__, token, *cancel_command)
     # joblib's resource tracker frees what killed workers held, and would warn that it had to.
     filters = ",".join(filter(None, [os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"]))
-    os.environ.update({_TOKEN: token, "PYTHONWARNINGS": filters})
 
     def dismiss() -> None:
         _stop_workers(token)
         guardian.communicate()
 
     try:
-        with on_interrupt(dismiss):
+        with on_interrupt(dismiss), inherited({_TOKEN: token, "PYTHONWARNINGS": filters}):
             yield
     finally:
-        del os.environ[_TOKEN]
         dismiss()
 
 

@@ -1,31 +1,44 @@
 """Hydra's launchers as a sweep needs them. This leans on Hydra 1.3's internals, hence its pin."""
 
+import copy
 import os
-import re
+import signal
 import uuid
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
-from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.plugins import Plugins
-from hydra.types import HydraContext, TaskFunction
-from omegaconf import DictConfig, OmegaConf, flag_override
+from hydra.core.utils import JobReturn
+from hydra.types import HydraContext
+from joblib import effective_n_jobs
+from joblib.externals.loky import get_reusable_executor
+from omegaconf import DictConfig
 
+from pipeline.app.config.composition import first_lines, set_key
 from pipeline.app.config.plan import Plan
-from pipeline.app.sweep import slurm
+from pipeline.app.sweep import jobs, slurm
 from pipeline.app.sweep.dispatch import Launcher, WorkerLost
 from pipeline.errors import InputError
 
-JOB_KEY = "job_file"
+_JOB_KEY = "job_file"
 _JOBS_PER_CORE = 3  # enough to even out the load; each costs a composition
 
 
-def make_launcher(
-    context: HydraContext, task_function: TaskFunction, config: DictConfig, plan: Plan
-) -> Launcher:
+def in_this_process() -> Launcher:
+    def run(files: Sequence[Path]) -> None:
+        for file in files:
+            jobs.run_job(file)
+
+    return Launcher(run, 1, 1, uuid.uuid4().hex)
+
+
+def make_launcher(context: HydraContext, config: DictConfig, plan: Plan) -> Launcher:
+    config = copy.deepcopy(config)  # the jobs get their own hydra.sweep.dir
     settings, token = config.hydra.launcher, uuid.uuid4().hex[:12]
+    on_joblib, timeout_min = "n_jobs" in settings, settings.get("timeout_min")
     on_slurm = settings._target_.endswith("SlurmLauncher")
     max_jobs, n_jobs = config.hydra.sweeper.max_jobs, settings.get("n_jobs", -1)
     if max_jobs is not None and (not isinstance(max_jobs, int) or max_jobs < 1):
@@ -36,51 +49,58 @@ def make_launcher(
         )
 
     def run(files: Sequence[Path]) -> None:
-        _set(config, "hydra.sweep.dir", str(files[0].with_suffix("")).replace("${", r"\${"))
-        launcher = Plugins.instance().instantiate_launcher(context, task_function, config)
+        set_key(config, "hydra.sweep.dir", str(files[0].with_suffix("")))
+        task = partial(_task, timed=timeout_min is not None)
+        launcher = Plugins.instance().instantiate_launcher(context, task, config)
         # Hexadecimal takes any path through Hydra's grammar and past its interpolation.
-        overrides = [[f"+{JOB_KEY}='{os.fsencode(file).hex()}'"] for file in files]
+        overrides = [[f"+{_JOB_KEY}='{os.fsencode(file).hex()}'"] for file in files]
         launch = partial(launcher.launch, overrides, initial_job_idx=0)
+        if on_joblib:  # Workers left from earlier work have an old directory and environment.
+            get_reusable_executor(reuse=False).shutdown()
         try:
             returns = slurm.watching_queue(launch, settings.name) if on_slurm else launch()
         except OSError:
             raise
         except Exception as error:  # each launcher has its own exceptions
             raise WorkerLost(first_lines(error)) from None
-        for job in returns:
-            if isinstance(job._return_value, BaseException):  # the property would print a dump
-                raise job._return_value
+        finally:
+            if on_joblib:
+                get_reusable_executor(reuse=False, kill_workers=True).shutdown()
+        for file, job in zip(files, returns, strict=True):
+            if not slurm.out_of_time(file):
+                returned(job)
 
     if not on_slurm:
-        return Launcher(run, *_local_capacity(plan, max_jobs, n_jobs), token)
+        return Launcher(run, *_local_capacity(plan, max_jobs, n_jobs), token, (), timeout_min)
     slurm.require_slurm()
-    _set(config, "hydra.launcher.name", f"{settings.name}-{token}")
+    set_key(config, "hydra.launcher.name", f"{settings.name}-{token}")
     max_jobs = max_jobs or slurm.MAX_JOBS
-    return Launcher(run, max_jobs, max_jobs, token, slurm.cancel_command(settings.name))
+    return Launcher(
+        run, max_jobs, max_jobs, token, slurm.cancel_command(settings.name), timeout_min
+    )
 
 
-def first_lines(error: BaseException) -> str:
-    """An error of Hydra's or a launcher's, without the details that follow its message."""
-    details = r"\n\s*(?:See https|full_key|To append|Config search|-{5}|Detailed)"
-    return " ".join(re.split(details, str(error))[0].split())[:400] or type(error).__name__
+def returned(job: JobReturn) -> Any:
+    """What the job returned or raised. Hydra's own property would also print its overrides."""
+    if isinstance(job._return_value, BaseException):
+        raise job._return_value
+    return job._return_value
+
+
+def _task(config: DictConfig, timed: bool) -> None:
+    file = Path(os.fsdecode(bytes.fromhex(config[_JOB_KEY])))
+    if file not in jobs.own_jobs:  # This is a worker, and on Ctrl-C the sweep stops it.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if timed:
+            slurm.record_signals(file)
+    jobs.run_job(file)
 
 
 def _local_capacity(plan: Plan, max_jobs: int | None, n_jobs: int) -> tuple[int, int]:
     """The most jobs, and how many run at once. Each may hold a decomposition in memory."""
-    from joblib import effective_n_jobs
-
     workers = effective_n_jobs(n_jobs)
     peak = max(entry.point.problem.memory() for entry in plan.points)
     if peak * workers > psutil.virtual_memory().total:
         fitting = max(int(psutil.virtual_memory().total // peak), 1)
         return fitting, fitting
     return max_jobs or _JOBS_PER_CORE * workers, workers
-
-
-def _set(config: DictConfig, key: str, value: str) -> None:
-    """Workers compose their config again from the overrides, so it must stand in both."""
-    with flag_override(config.hydra, "readonly", False):
-        OmegaConf.update(config, key, value)
-        config.hydra.overrides.hydra.append(
-            f"{key}={QuotedString(value, Quote.single).with_quotes()}"
-        )

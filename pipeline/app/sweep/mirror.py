@@ -132,7 +132,8 @@ def _summary_metrics(summary: dict[str, Any]) -> dict[str, float]:
             if row.get("verdict"):
                 metrics[f"aggregate/{section}_{row['verdict']}"] += 1
             for key, value in row.items():
-                if value is not None and (predicted := row.get(f"{key}_predicted")):
+                predicted = row.get(f"{key}_predicted")
+                if predicted and all(isinstance(n, int | float) for n in (value, predicted)):
                     name = f"aggregate/{section}_worst_{key}_error"
                     metrics[name] = max(metrics[name], abs(value / predicted - 1))
     return metrics

@@ -4,15 +4,16 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from pipeline.app.interrupts import on_interrupt
-from pipeline.report.terminal import errors
 
 
 @contextmanager
 def progress_bar(label: str, total: int, count: Callable[[], int]) -> Iterator[None]:
     columns = ("{task.description:<8}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    errors = Console(stderr=True, force_jupyter=False)  # its Jupyter display needs ipywidgets
     bar = Progress(*columns, console=errors, auto_refresh=False, redirect_stdout=False)
     task, stopped = bar.add_task(label, total=total, completed=count()), threading.Event()
 

@@ -1,28 +1,24 @@
 """Runs a plan: resumes its folder, computes what is missing, and publishes the results."""
 
 import os
-import shlex
-import sys
-import time
-import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
 from pipeline.app.config.plan import Plan, Planned, duration
 from pipeline.app.interrupts import on_interrupt
+from pipeline.app.sweep.copies import record_place, separate_if_copied
 from pipeline.app.sweep.dispatch import Launcher, compute
 from pipeline.app.sweep.folder import (
     DamagedManifest,
     Manifest,
     SweepFolder,
     make_output_dir,
-    new_output_dir,
+    new_sweep_id,
 )
 from pipeline.app.sweep.guardian import guarded
 from pipeline.app.sweep.progress import progress_bar
 from pipeline.app.sweep.publish import OUTPUTS, publish
 from pipeline.app.sweep.writer import Writer
-from pipeline.app.tracking.location import require_usable_store
 from pipeline.errors import InputError, RunError
 from pipeline.records import Status
 from pipeline.report.terminal import note
@@ -30,16 +26,13 @@ from pipeline.report.terminal import note
 _ANNOUNCED_SECONDS = 60
 
 
-def run_sweep(plan: Plan, launcher: Launcher, typed: list[str]) -> int:
-    """Return the exit code. `typed` is the command line, for telling the user how to resume."""
-    require_usable_store()
-    folder = _open_folder(plan)
-    if plan.output_dir is None:
-        typed = [*typed, f"output_dir={folder.path}"]
-    resume = f"Finished points are kept. To resume:\n  python -m pipeline {shlex.join(typed)}"
+def run_sweep(plan: Plan, folder: SweepFolder, launcher: Launcher, command: str | None) -> int:
+    """Return the exit code. `command` resumes the sweep, and is None if Python code started it."""
+    how = f":\n  {command}" if command else ", make the same call again."
+    resume = f"Finished points are kept. To resume{how}"
 
-    def say_how_to_resume() -> None:
-        os.write(sys.stderr.fileno(), f"\nInterrupted. {resume}\n".encode(errors="replace"))
+    def say_how_to_resume() -> None:  # A signal handler must not wait for a stream's lock.
+        os.write(2, f"\nInterrupted. {resume}\n".encode(errors="replace"))
 
     with ExitStack() as stack:
         stack.enter_context(folder.locked())
@@ -51,7 +44,10 @@ def run_sweep(plan: Plan, launcher: Launcher, typed: list[str]) -> int:
             if pending:
                 _compute(folder, manifest, pending, launcher)
             folder.clear_leftovers()
-            return publish(folder, manifest, writer)
+            return publish(folder, manifest, writer, plan.analyse, print_tables=bool(command))
+        except KeyboardInterrupt:
+            note(f"Interrupted. {resume}")
+            raise
         except OSError as error:
             if isinstance(error, BrokenPipeError):
                 raise
@@ -60,10 +56,8 @@ def run_sweep(plan: Plan, launcher: Launcher, typed: list[str]) -> int:
             raise RunError(f"{error}\n{resume}") from None
 
 
-def _open_folder(plan: Plan) -> SweepFolder:
-    if plan.output_dir is None:
-        return SweepFolder(new_output_dir(plan.name))
-    folder = SweepFolder(make_output_dir(plan.output_dir))
+def open_folder(path: Path) -> SweepFolder:
+    folder = SweepFolder(make_output_dir(path))
     foreign = [name for name in OUTPUTS if Path(folder.path, name).exists()]
     if foreign and not folder.is_sweep() and not folder.finished():
         raise InputError(
@@ -75,11 +69,10 @@ def _open_folder(plan: Plan) -> SweepFolder:
 
 def _resume(folder: SweepFolder, plan: Plan) -> tuple[Manifest, list[Planned]]:
     """Record the grid, and return the points that it still needs."""
-    sweep_id = uuid.uuid4().hex
-    name = f"{plan.name} {time.strftime('%Y-%m-%d %H:%M:%S')} {sweep_id[:4]}"
+    sweep_id, name = new_sweep_id(plan.name)
     if folder.is_sweep():
         try:
-            earlier = folder.read_manifest()
+            earlier = separate_if_copied(folder, folder.read_manifest())
             sweep_id, name = earlier.id, earlier.name
         except DamagedManifest:
             note(f"{folder.path / 'sweep.json'} was damaged, and is written again.")
@@ -88,6 +81,7 @@ def _resume(folder: SweepFolder, plan: Plan) -> tuple[Manifest, list[Planned]]:
     results, damaged = folder.read_results(manifest)
     folder.clear_leftovers()
     folder.write_manifest(manifest)
+    record_place(folder)
     folder.results.mkdir(exist_ok=True)
 
     for path in damaged:

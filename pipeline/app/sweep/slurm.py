@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from pathlib import Path
 from typing import TypeVar
 
 from pipeline.errors import InputError
@@ -26,6 +28,21 @@ def cancel_command(job_name: str) -> tuple[str, ...]:
     return "scancel", f"--name={job_name}"
 
 
+def record_signals(job: Path) -> None:
+    """Have this worker's signals written beside its job file.
+
+    Slurm warns of the time limit with a signal. This records it even inside compiled code, where
+    no Python handler gets to run before the job is killed.
+    """
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NONBLOCK
+    signal.set_wakeup_fd(os.open(job.with_suffix(".signals"), flags, 0o666))
+
+
+def out_of_time(job: Path) -> bool:
+    record = job.with_suffix(".signals")
+    return record.exists() and not {signal.SIGUSR1, signal.SIGUSR2}.isdisjoint(record.read_bytes())
+
+
 def watching_queue(launch: Callable[[], T], job_name: str) -> T:
     """Run `launch`, and raise `RuntimeError` if it is still waiting once its jobs have gone.
 
@@ -43,7 +60,8 @@ def watching_queue(launch: Callable[[], T], job_name: str) -> T:
     threading.Thread(target=run, daemon=True).start()
     empty_polls = 0
     while not wait([outcome], _POLL_SECONDS).done:
-        queue = subprocess.run(["squeue", "--noheader", f"--name={job_name}"], capture_output=True)
+        command = ["squeue", "--all", "--noheader", f"--name={job_name}"]  # hidden partitions too
+        queue = subprocess.run(command, capture_output=True)
         empty_polls = 0 if queue.returncode or queue.stdout.strip() else empty_polls + 1
         if empty_polls == _EMPTY_POLLS:
             raise RuntimeError("a Slurm job ended without an answer")

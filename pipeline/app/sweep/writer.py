@@ -24,7 +24,7 @@ _GRACE_SECONDS = 2  # for the run being written, when the sweep is interrupted
 
 
 class Writer:
-    """The parent's end."""
+    """Starts the writer's process, and talks to it from the sweep's own."""
 
     def __init__(self, folder: SweepFolder) -> None:
         self._process = python_module(__name__, str(folder.path.absolute()))
@@ -66,7 +66,7 @@ class Writer:
 def _listen(
     report_ready: threading.Event, orphaned: threading.Event, writing: threading.Lock
 ) -> None:
-    """When the parent goes, however it goes, leave between two runs."""
+    """Wait for the parent's line. If the parent ends, finish the current run and exit."""
     while os.read(sys.stdin.fileno(), 1):
         report_ready.set()
     orphaned.set()

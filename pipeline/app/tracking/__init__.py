@@ -1,4 +1,4 @@
-"""MLflow, as a view of a sweep's folder. `location` and `writer` do not import it."""
+"""MLflow's store, its runs and its views. `location` alone does not import MLflow."""
 
 import os
 

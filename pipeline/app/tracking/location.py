@@ -19,9 +19,9 @@ def is_server() -> bool:
     return tracking_uri().startswith(("http://", "https://"))
 
 
-def database_path() -> Path | None:
+def database_path(uri: str | None = None) -> Path | None:
     """The SQLite file, if the store is one."""
-    match = re.fullmatch(r"sqlite:///([^?]+)(\?.*)?", tracking_uri())
+    match = re.fullmatch(r"sqlite:///([^?]+)(\?.*)?", uri or tracking_uri())
     return Path(unquote(match[1])) if match else None
 
 

@@ -1,11 +1,13 @@
-"""Opening the MLflow store safely: beside other sweeps, after a kill, or after a move."""
+"""Opening the MLflow store safely: beside other sweeps, after a kill or a move, and at any age."""
 
 import sqlite3
+import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+import requests
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Experiment
@@ -17,6 +19,7 @@ from pipeline.app.tracking.location import (
     require_existing_store,
     tracking_uri,
 )
+from pipeline.app.tracking.versions import is_older, upgrade_advice, upgraded_copy
 from pipeline.errors import InputError, RunError
 
 _ARTIFACTS = "artifacts"
@@ -30,24 +33,35 @@ def tracking_errors() -> Iterator[None]:
     except (InputError, RunError):
         raise
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0][:300] or type(error).__name__
-        if "Max retries exceeded" in str(error):
-            cause = "the server does not answer"
         store = database_path() or tracking_uri()
-        raise RunError(redact(f"MLflow's store at {store} cannot be used: {cause}")) from None
+        message = f"MLflow's store at {store} cannot be used: {_cause(error)}"
+        raise RunError(redact(message)) from None
 
 
 def open_client(create: bool = False) -> MlflowClient:
-    if not create:
-        require_existing_store()
+    """A client for reading, or with `create` for writing. Neither migrates an older store."""
     with tracking_errors():
         path = database_path()
-        if path and not path.exists():
+        if create and path and not path.exists():
             _create_database(path)
-        client = MlflowClient(tracking_uri())
-        if path:
-            _follow_move(path)
+        if create and is_older():
+            raise RunError(upgrade_advice())
+        uri = tracking_uri() if create else readable_uri()
+        client = MlflowClient(uri)
+        if opened := database_path(uri):
+            _follow_move(opened)
         return client
+
+
+def readable_uri() -> str:
+    """The URI of the store, or of an upgraded copy if an older MLflow made the store."""
+    require_existing_store()
+    with tracking_errors():
+        if not is_older():
+            return tracking_uri()
+        if path := database_path():
+            return upgraded_copy(path.absolute())
+        raise RunError(upgrade_advice())
 
 
 def get_or_create_experiment(client: MlflowClient, name: str, tags: dict[str, str]) -> Experiment:
@@ -59,13 +73,29 @@ def get_or_create_experiment(client: MlflowClient, name: str, tags: dict[str, st
             try:
                 client.create_experiment(candidate, _artifact_location(), tags)
             except MlflowException:
-                if client.get_experiment_by_name(candidate) is None:  # not lost to a race
+                if (
+                    client.get_experiment_by_name(candidate) is None
+                ):  # or another sweep just made it
                     raise
         elif found.lifecycle_stage == "active":
             return found
         else:
             number += 1
             candidate = f"{name} ({number})"
+
+
+def _cause(error: BaseException) -> str:
+    chain = [error]
+    while earlier := chain[-1].__cause__ or chain[-1].__context__:
+        chain.append(earlier)
+    if tls := next((link for link in chain if isinstance(link, ssl.SSLError)), None):
+        return (
+            f"the TLS connection failed ({tls}). Check that the server speaks https; for a "
+            "private certificate, set MLFLOW_TRACKING_SERVER_CERT_PATH"
+        )
+    if any(isinstance(link, requests.ConnectionError | requests.Timeout) for link in chain):
+        return "the server does not answer"
+    return str(error).strip().partition("\n")[0][:300] or type(error).__name__
 
 
 def _artifact_location() -> str | None:
@@ -89,9 +119,8 @@ def _create_database(path: Path) -> None:
         ready = path.with_name(f"{path.name}.draft-ready")
         with closing(sqlite3.connect(draft)) as source, closing(sqlite3.connect(ready)) as copy:
             source.backup(copy)
-            copy.execute(
-                "PRAGMA journal_mode=WAL"
-            )  # readers and the writer do not block each other
+            # With a write-ahead log, readers and the writer do not block each other.
+            copy.execute("PRAGMA journal_mode=WAL")
         ready.replace(path)
         draft.unlink()
 
