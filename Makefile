@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run ui test lint benchmark
+.PHONY: run ui test test-slow lint benchmark
 
 run: $(VENV)/.installed
 	$(BIN)/python -m pipeline -m
@@ -11,7 +11,11 @@ ui: $(VENV)/.installed
 	$(BIN)/python -m pipeline ui
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto -m 'not slow'
+
+# The tests that need a browser, a server, a wheel or a notebook kernel.
+test-slow: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -n auto -m slow
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

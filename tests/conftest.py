@@ -1,13 +1,15 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 import pipeline.app.tracking  # noqa: F401  (turns MLflow's telemetry off before any test loads it)
-from tests.support import child_environment
+from tests.support import InlineWriter, child_environment
 
 settings.register_profile(
     "seeded",
@@ -20,6 +22,46 @@ settings.register_profile(
 settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests themselves run in parallel
+
+
+@pytest.fixture(scope="session")
+def migrated_store(tmp_path_factory, worker_id):
+    """An empty MLflow store to copy. Its schema takes seconds, so all workers share one."""
+    from pipeline.app.tracking.store import open_client
+
+    base = tmp_path_factory.getbasetemp()
+    path = (base if worker_id == "master" else base.parent) / "migrated" / "mlflow.db"
+    path.parent.mkdir(exist_ok=True)
+    with FileLock(path.with_name("building")), pytest.MonkeyPatch.context() as patch:
+        if not path.exists():
+            patch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{path}")
+            open_client(create=True)
+    return path
+
+
+@pytest.fixture
+def store(migrated_store, tmp_path, monkeypatch):
+    """A store of the test's own at `mlruns/mlflow.db`, for this process and its children."""
+    (tmp_path / "mlruns").mkdir()
+    path = shutil.copy(migrated_store, tmp_path / "mlruns" / "mlflow.db")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{path}?timeout=60")
+    return path
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Like `cli`, but within this process, which also writes to MLflow. Use it with `store`."""
+    from pipeline.app import cli
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("pipeline.app.sweep.run.Writer", InlineWriter)
+    monkeypatch.setattr("pipeline.app.sweep.writer.Writer", InlineWriter)
+
+    def run(*arguments):
+        code = cli.run(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, code, *capsys.readouterr())
+
+    return run
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A problem whose points raise, kill their worker or wait, as environment variables say."""
+"""A problem whose points raise, kill their worker, time out or wait, as the environment says."""
 
 import os
 import signal
@@ -15,6 +15,8 @@ class Faulty(PowerLaw):
             raise ZeroDivisionError("a fault in this point")
         if chosen == os.environ.get("DIE_AT"):
             os.kill(os.getpid(), signal.SIGKILL)
+        if chosen == os.environ.get("TIME_OUT_AT"):
+            signal.raise_signal(signal.SIGUSR2)  # Slurm's warning, which submitit asks for
         while chosen == os.environ.get("WAIT_AT") and not Path("go").exists():
             time.sleep(0.05)
         return super().build(at, resolution, prepared)

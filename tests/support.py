@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from functools import cache
 from pathlib import Path
 
@@ -62,6 +62,26 @@ def run(*groups, **keys):
 
 def values(result, name="optimize/gap"):
     return np.exp(result.curves[name].log_values)
+
+
+class InlineWriter(AbstractContextManager):
+    """Does the writer's work without its process, which takes seconds to load MLflow."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __exit__(self, *_):
+        return None
+
+    def finish(self, points):
+        from pipeline.app.sweep.mirror import Mirror
+        from pipeline.app.tracking.store import open_client, tracking_errors
+
+        with tracking_errors():
+            mirror = Mirror(open_client(create=True), self.folder)
+            for point_id in self.folder.read_results(mirror.manifest)[0]:
+                mirror.log_point(point_id)
+            mirror.log_report()
 
 
 def child_environment(extra=None):

@@ -68,8 +68,8 @@ def test_the_public_interface_is_the_pinned_one():
     assert interface() == json.loads(PINNED.read_bytes())
 
 
-def test_help_lists_the_commands_and_the_experiments(cli):
-    text = cli("--help").stdout
+def test_help_lists_the_commands_and_the_experiments(command):
+    text = command("--help").stdout
     assert all(name in text for name in (*COMMANDS, *choices("experiment"), "Examples"))
 
 

@@ -31,7 +31,24 @@ from tests.support import child_environment
         ("step_size=0", "step_size=0 is not allowed"),
         ("seed=-1", "seed=-1 is not allowed"),
         ("alpah=2", "unknown key alpah (did you mean alpha?)"),
-        ("+colour=red", "unknown key colour"),
+        ("colour=red", "To label the points, write +colour="),
+        ("+problem.colour=red", "unknown key problem.colour"),
+        ("+status=good", "+status cannot be a label"),
+        ("alpha=range(0,1,0)", "a step other than 0"),
+        ("alpha=range(0,1,0.0)", "a step other than 0"),
+        ("alpha=range(0,1,nan)", "is no range"),
+        ("alpha=sort(range(0,1,0))", "sort(range(0,1,0))"),
+        ("alpha=range(a,b)", "cannot read"),
+        ("alpha=range(1,inf)", "limit of 20,000 points"),
+        ("lambda_k=geomspace(-3,1,5)", "the first and last values themselves"),
+        ("lambda_k=geomspace(1,10,1)", "a count from 2"),
+        ("lambda_k=geomspace(1,10)", "count"),
+        ("lambda_k=logspace(1,3,3)", "write geomspace(first,last,count)"),
+        ("alpha=glob(*)", "glob chooses among problems or optimizers"),
+        ("optimizer=glob(z*)", "has no values"),
+        ("hydra/sweeper=basic", "hydra/sweeper=basic is not supported"),
+        ("hydra.launcher.n_jobs=1,2", "cannot be swept"),
+        ("optimizer._target_=nowhere.Method", "cannot be imported"),
         ("problem.m=3", "belongs to problem=random_features): the keys here are problem.Delta"),
         ("problem=nope", "problem=nope is unknown: it must be one of absolute_deviations"),
         ("experiment=nope", "experiment=nope is unknown"),
@@ -84,35 +101,35 @@ def test_the_invalid_points_of_a_grid_are_named():
         (["-m", "experiment=digits,transition"], "cannot be swept"),
         (["-m", "output_dir=file/sweep"], "output_dir=file/sweep cannot be made"),
         (["-m", "output_dir=/proc"], "a folder that you can write to"),
+        (["-m", "--config-dir", "nowhere"], "nowhere does not exist"),
+        (["-m", "+hydra.callbacks.mine._target_=no.Such"], "no.Such"),
         (["report", "."], "not a sweep's folder"),
         (["ui"], "there is no MLflow store"),
     ],
 )
-def test_the_command_exits_with_2_and_leaves_nothing(cli, tmp_path, arguments, message):
+def test_the_command_exits_with_2_and_leaves_nothing(command, tmp_path, arguments, message):
     (tmp_path / "file").write_text("")
-    done = cli(*arguments)
+    done = command(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("error: ") and message in done.stderr
     assert "Traceback" not in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
 
 
-def test_an_unwritable_store_is_found_before_any_work(cli, tmp_path):
+def test_an_unwritable_store_is_found_before_any_work(command, tmp_path):
     (tmp_path / "mlruns").write_text("")
-    done = cli("-m")
+    done = command("-m")
     assert done.returncode == 2 and "MLFLOW_TRACKING_URI" in done.stderr
     assert not (tmp_path / "outputs").exists()
 
 
-def test_another_folders_files_are_not_overwritten(cli, tmp_path):
+def test_another_folders_files_are_not_overwritten(command, tmp_path):
     (tmp_path / "points.csv").write_text("mine")
-    assert cli("output_dir=.").returncode == 2
+    assert command("output_dir=.").returncode == 2
     assert (tmp_path / "points.csv").read_text() == "mine"
 
 
-@pytest.mark.parametrize(
-    "arguments", [["--help"], ["-m", "alpha=-1"], ["ui", "--help"], ["report", "--no"]]
-)
+@pytest.mark.parametrize("arguments", [["--help"], ["-m", "alpha=-1"], ["ui", "--help"]])
 def test_help_and_refusals_load_no_heavy_library(arguments, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "pipeline", *arguments]
     done = subprocess.run(

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import pipeline
+from pipeline.app.sweep import slurm
 from tests.support import processes_in, read_points, run_counts, start, wait_until
 
 GRID = ["alpha=2", "beta=1", "lambda_k=0,0.1,0.3,1,3,10", "checkpoints=60"]
@@ -21,6 +22,7 @@ FAULTY = [
     "output_dir=out",
     "hydra.launcher.n_jobs=2",
 ]
+RESUMED = [*FAULTY, "hydra.launcher.n_jobs=1"]
 COMPLETE = {("point", "FINISHED"): 6, ("aggregate", "FINISHED"): 1}
 KILLS = int(os.environ.get("KILLS", "2"))  # KILLS=20 is the long form of the test
 
@@ -34,8 +36,13 @@ def assert_undisturbed(workdir):
     assert run_counts(workdir) == COMPLETE
 
 
-def test_a_point_that_raises_or_kills_its_worker_costs_only_itself(cli, tmp_path):
-    done = cli(*FAULTY, env={"RAISE_AT": "0.3", "DIE_AT": "3"})
+def test_a_point_that_raises_or_kills_its_worker_costs_only_itself(
+    command, store, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setenv("RAISE_AT", "0.3")
+        patch.setenv("DIE_AT", "3")
+        done = command(*FAULTY)
     assert done.returncode == 1 and "Traceback" not in done.stderr
     errors = {
         row["lambda_k"]: row["error"]
@@ -51,16 +58,16 @@ def test_a_point_that_raises_or_kills_its_worker_costs_only_itself(cli, tmp_path
     }
     assert "recovered" in done.stdout
 
-    assert cli(*FAULTY).returncode == 0  # failed points are tried again
+    assert command(*RESUMED).returncode == 0  # failed points are tried again
     assert_undisturbed(tmp_path)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
-def test_an_interrupted_sweep_says_how_to_resume(number, cli, tmp_path):
+def test_an_interrupted_sweep_says_how_to_resume(number, command, store, tmp_path):
     with start(*FAULTY, cwd=tmp_path, env={"WAIT_AT": "10"}) as sweep:
         wait_until(lambda: finished(tmp_path) >= 3)
         if number == signal.SIGINT:
-            refused = cli(*FAULTY)
+            refused = command(*FAULTY)
             assert refused.returncode == 2 and "in use by another sweep" in refused.stderr
             os.killpg(sweep.pid, number)  # as a terminal does
         else:
@@ -73,7 +80,7 @@ def test_an_interrupted_sweep_says_how_to_resume(number, cli, tmp_path):
     assert finished(tmp_path) >= 3
 
 
-def test_resuming_after_kills_gives_the_undisturbed_result(cli, tmp_path):
+def test_resuming_after_kills_gives_the_undisturbed_result(command, tmp_path, monkeypatch):
     rng = random.Random(0)
     moments = [
         lambda: any(tmp_path.glob("mlruns/*.draft")),  # while the database is being made
@@ -91,24 +98,54 @@ def test_resuming_after_kills_gives_the_undisturbed_result(cli, tmp_path):
                     victim.kill()
             sweep.wait()
             wait_until(lambda: not processes_in(tmp_path), seconds=30)
-    assert cli(*FAULTY).returncode == 0
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlruns/mlflow.db")
+    assert command(*RESUMED).returncode == 0
     assert_undisturbed(tmp_path)
 
 
 def test_two_sweeps_start_at_once_on_an_empty_store(tmp_path):
-    with start("-m", *GRID, cwd=tmp_path) as first, start("-m", *GRID, cwd=tmp_path) as second:
+    typed = ["-m", *GRID, "hydra.launcher.n_jobs=1"]
+    with start(*typed, cwd=tmp_path) as first, start(*typed, cwd=tmp_path) as second:
         errors = first.communicate()[1] + second.communicate()[1]
     assert (first.returncode, second.returncode) == (0, 0), errors
     assert run_counts(tmp_path) == {key: 2 * count for key, count in COMPLETE.items()}
 
 
-def test_a_disk_that_takes_no_more_keeps_what_was_finished(cli, tmp_path):
+def test_a_disk_that_takes_no_more_keeps_what_was_finished(cli, command, store, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))  # a result fits, a figure not
 
-    full = cli(*FAULTY, preexec_fn=limit_files, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    full = cli(*RESUMED, preexec_fn=limit_files, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert full.returncode == 1 and "Traceback" not in full.stderr
     assert "cannot write to out" in full.stderr and "To resume" in full.stderr
-    resumed = cli(*FAULTY)
+    resumed = command(*RESUMED)
     assert resumed.returncode == 0 and "6 already finished" in resumed.stderr
     assert_undisturbed(tmp_path)
+
+
+def test_a_time_out_names_its_key_and_fails_no_point(command, store, tmp_path, monkeypatch):
+    monkeypatch.setenv("TIME_OUT_AT", "1")
+    cluster = ["hydra/launcher=submitit_local", "hydra.launcher.timeout_min=5"]
+    done = command(*FAULTY[:-1], *cluster, "hydra.sweeper.max_jobs=1")
+    assert done.returncode == 1 and "hydra.launcher.timeout_min=5" in done.stderr
+    assert "To resume" in done.stderr
+    assert list(pipeline.load_sweep(tmp_path / "out").points.status) == ["ok"] * 3
+
+
+def test_a_job_in_a_hidden_partition_is_not_lost(tmp_path, monkeypatch):
+    squeue, polls = tmp_path / "squeue", tmp_path / "polls"
+    squeue.write_text(f"""#!/bin/sh\necho >> {polls}\ncase "$*" in *--all*hidden) echo 7;; esac""")
+    squeue.chmod(0o755)
+    polls.touch()
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(slurm, "_POLL_SECONDS", 0.01)
+
+    def launch():
+        polls.write_text("")
+        wait_until(lambda: len(polls.read_text()) > 5)
+        return "answer"
+
+    assert slurm.watching_queue(launch, "hidden") == "answer"
+    with pytest.raises(RuntimeError, match="ended without an answer"):
+        slurm.watching_queue(launch, "gone")
+    polls.write_text("enough")  # lets the abandoned launch end

@@ -78,6 +78,50 @@ def test_a_path_is_taken_as_typed(path):
     assert str(plan_overrides([f"output_dir={path}"], sweep=False).output_dir) == path
 
 
+@pytest.mark.parametrize(
+    "typed",
+    ["a.csv,b c.csv", "'a.csv','b c.csv'", 'a.csv,"b c.csv"', "choice(a.csv,'b c.csv')"],
+)
+def test_a_list_of_paths_loses_its_quotes(typed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.csv", "b c.csv"):
+        (tmp_path / name).write_text("x,z,price\n3,10,200\n4,3,310\n2,30,120\n5,8,390\n")
+    found = keys("problem=file", f"problem.path={typed}", "lambda_k=0", names=["problem.path"])
+    assert found == [("a.csv",), ("b c.csv",)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("optimizer.schedule='constant','inverse'", ["constant", "inverse"]),
+        ("optimizer=glob([gd,averaged*])", ["averaged_gd", "gd"]),
+        ("step_size=geomspace(0.001,1,4)", [0.001, 0.01, 0.1, 1]),
+        ("step_size=geomspace(first=1,last=0.1,count=3)", [1, 0.316228, 0.1]),
+        ("horizon=int(geomspace(100,1000,3))", [100, 316, 1000]),
+        ("+tag=x,'y z'", ["x", "y z"]),
+    ],
+)
+def test_hydras_ways_to_write_an_axis(typed, expected):
+    name = typed.partition("=")[0].lstrip("+")
+    found = keys(typed, "alpha=2", "beta=1", "lambda_k=0", names=[name])
+    assert found == [(value,) for value in expected]
+
+
+def test_a_label_can_drive_other_keys():
+    typed = ["+both=1,3", "alpha=${both}", "beta=${both}", "lambda_k=0"]
+    assert keys(*typed, names=["both", "alpha", "beta"]) == [(1, 1, 1), (3, 3, 3)]
+
+
+def test_hydras_folders_stand_for_output_dir():
+    def folder(*typed, sweep=True):
+        return str(plan_overrides(["alpha=2", "beta=1", *typed], sweep=sweep).output_dir)
+
+    both = "hydra.sweep.dir=many/${alpha}", "hydra.run.dir=one"
+    assert (folder(*both), folder(*both, sweep=False)) == ("many/2", "one")
+    assert (folder(*both, "output_dir=mine"), folder()) == ("mine", "None")
+    assert len(plan_overrides(["hydra.mode=MULTIRUN"], sweep=False).points) == 132
+
+
 def test_points_that_share_a_decomposition_share_a_job():
     packed = jobs.pack(plan_overrides(["experiment=random_features"]).points, max_jobs=6)
     assert [len({entry.point.problem for entry in job}) for job in packed] == [1] * 5

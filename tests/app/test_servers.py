@@ -14,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import free_port, processes_in, start, wait_until
 
+pytestmark = pytest.mark.slow
+
 GRID = ["-m", "alpha=1,2", "beta=1", "lambda_k=0,0.1,10", "checkpoints=60", "output_dir=out"]
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None

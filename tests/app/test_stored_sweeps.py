@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
 
 import pipeline
+from pipeline.app.sweep.result_file import read_result
 from tests.support import ROOT, read_summary, run_counts
 
 
@@ -28,14 +30,14 @@ def test_format_1_loads_whole(stored):
     assert sweep.summary["transition"][0]["verdict"] == "recovered"
 
 
-def test_format_1_is_reported_into_a_new_store(stored, cli, tmp_path):
-    assert cli("report", stored).returncode == 0
+def test_format_1_is_reported_into_a_new_store(stored, command, store, tmp_path):
+    assert command("report", stored).returncode == 0
     assert read_summary(stored)["transition"][0]["verdict"] == "recovered"
     assert run_counts(tmp_path) == {("point", "FINISHED"): 4, ("aggregate", "FINISHED"): 1}
 
     damaged = min((stored / "points").iterdir())
     damaged.write_bytes(b"")
-    done = cli("report", stored)
+    done = command("report", stored)
     assert done.returncode == 1 and f"{damaged} is damaged" in done.stderr
     assert run_counts(tmp_path)["point", "FINISHED"] == 4  # MLflow keeps what it has
 
@@ -44,14 +46,17 @@ def rewrite(path, change):
     with np.load(path) as archive:
         meta, curves = json.loads(archive["meta"].tobytes()), archive["curves"]
     np.savez(path, meta=np.frombuffer(json.dumps(meta | change).encode(), np.uint8), curves=curves)
-    return meta
 
 
-def test_a_result_carries_its_provenance(stored):
-    meta = rewrite(min((stored / "points").iterdir()), {})
-    assert meta["format"] == 1 and meta["config"]["seed"] == 0
-    assert {"numpy", "python", "pipeline"} <= meta["provenance"]["packages"].keys()
-    assert len(meta["provenance"]["git_commit"]) >= 40
+def test_a_new_result_carries_its_provenance(command, store, tmp_path):
+    assert command("seed=7", "output_dir=out").returncode == 0
+    (path,) = (tmp_path / "out/points").iterdir()
+    result = read_result(path)
+    origin, packages = result.provenance, result.provenance["packages"]
+    assert result.keys["seed"] == 7 and origin["started"] < origin["finished"]
+    assert (packages["numpy"], packages["pipeline"]) == (np.__version__, pipeline.__version__)
+    head = subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True, text=True)
+    assert (origin["git_commit"] or "").removesuffix("-dirty") == head.stdout.strip()
 
 
 def test_a_newer_format_gets_a_clear_message(stored):

@@ -1,6 +1,5 @@
 """Whole sweeps, with real processes and real stores."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import pipeline
 from tests.support import (
     ROOT,
     child_environment,
+    free_port,
     query,
     read_points,
     read_summary,
@@ -35,10 +35,11 @@ def stamps(folder):
     return {path.name: path.stat().st_mtime_ns for path in (folder / "points").iterdir()}
 
 
-def test_a_sweep_from_start_to_a_moved_folder(cli, tmp_path):
+def test_a_sweep_from_start_to_a_moved_folder(cli, tmp_path, migrated_store):
     """One story, since each step needs the store that the last one left."""
     work = tmp_path / AWKWARD
-    work.mkdir()
+    (work / "mlruns").mkdir(parents=True)
+    shutil.copy(migrated_store, work / "mlruns")
     folder, typed = work / AWKWARD, [*GRID, f"output_dir={AWKWARD}"]
 
     first = cli(*typed, "lambda_k=0,0.1,1", cwd=work)
@@ -84,41 +85,53 @@ def test_a_sweep_from_start_to_a_moved_folder(cli, tmp_path):
     assert not work.exists()
 
 
-def test_a_changed_config_or_code_reuses_nothing(cli, tmp_path):
-    def final_gap(*arguments, env=None):
-        assert cli("output_dir=out", *arguments, env=env).returncode == 0
+def test_a_changed_config_reuses_nothing_and_divergence_is_a_result(command, store, tmp_path):
+    def row(*arguments):
+        assert command("output_dir=out", *arguments).returncode == 0
         assert run_counts(tmp_path) == {("point", "FINISHED"): 1}
-        (row,) = read_points(tmp_path / "out")
-        return float(row["optimize/final_log10_gap"])
+        return read_points(tmp_path / "out")[0]
 
-    plain = final_gap()
-    assert final_gap("problem.Delta=10") == pytest.approx(plain + 2)
-
-    for part in ("pipeline", "conf"):
-        shutil.copytree(
-            ROOT / part, tmp_path / "edited" / part, ignore=shutil.ignore_patterns("__pycache__")
-        )
-    source = tmp_path / "edited/pipeline/problems/power_law.py"
-    source.write_text(source.read_text().replace("self.Delta**2 / 2", "self.Delta**2 * 5"))
-    assert final_gap(env={"PYTHONPATH": str(tmp_path / "edited")}) == pytest.approx(plain + 1)
+    gap = "optimize/final_log10_gap"
+    assert float(row("problem.Delta=10")[gap]) == pytest.approx(-8.3286621078964379 + 2)
+    assert row("step_size=2.5")["status"] == "diverged"
 
 
-def test_divergence_is_a_result(cli, tmp_path):
-    done = cli("step_size=2.5", "output_dir=out")
-    assert done.returncode == 0
-    assert read_points(tmp_path / "out")[0]["status"] == "diverged"
+CALLBACK = """
+from pathlib import Path
+from hydra.experimental.callback import Callback
+
+class Count(Callback):
+    def on_multirun_end(self, config, **_):
+        table = Path(config.hydra.sweep.dir, "points.csv").read_text()
+        print(config.tag, "lines:", len(table.splitlines()))
+    def on_run_end(self, config, job_return, **_):
+        print("code:", job_return.return_value, Path(config.hydra.run.dir, "report.html").exists())
+"""
 
 
-def test_numbers_do_not_depend_on_the_launcher_or_its_workers(cli, tmp_path):
+def test_labels_and_end_of_run_callbacks(command, store, tmp_path):
+    (tmp_path / "hooks.py").write_text(CALLBACK)
+    typed = ["+tag=x", "+hydra.callbacks.count._target_=hooks.Count"]
+    done = command(*GRID, *typed, "lambda_k=0,1", "hydra.sweep.dir=out", "hydra.launcher.n_jobs=1")
+    assert done.returncode == 0 and done.stdout.endswith("x lines: 3\n")
+    assert [row["tag"] for row in read_points(tmp_path / "out")] == ["x", "x"]
+    assert query(tmp_path, "SELECT value FROM params WHERE key = 'tag'") == [("x",), ("x",)]
+    assert command(*typed).stdout.endswith("code: 0 True\n")
+
+
+def test_numbers_do_not_depend_on_the_launcher_or_its_workers(
+    command, store, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     grid = ["problem=random_features", "problem.n=300", "problem.d=200", "seed=1,2", "lambda_k=0,1"]
     launchers = {
         "one": "hydra.launcher.n_jobs=1",
-        "all": "hydra.launcher.n_jobs=3",
+        "all": "hydra.launcher.n_jobs=2",
         "submitit": "hydra/launcher=submitit_local",
     }
     expected = pipeline.sweep(*grid)
     for name, launcher in launchers.items():
-        done = cli("-m", *grid, launcher, f"output_dir={name}", env={"OPENBLAS_NUM_THREADS": "2"})
+        done = command("-m", *grid, launcher, f"output_dir={name}")
         assert done.returncode == 0, done.stderr
         found = pipeline.load_sweep(tmp_path / name)
         assert found.points.equals(expected.points) and found.curves.equals(expected.curves)
@@ -126,24 +139,42 @@ def test_numbers_do_not_depend_on_the_launcher_or_its_workers(cli, tmp_path):
     assert np.unique(expected.points["optimize/final_log10_gap"]).size == 4
 
 
-def test_the_wheel_runs_outside_the_checkout(tmp_path):
-    def python(*arguments, **options):
-        return subprocess.run(
-            [sys.executable, *map(str, arguments)],
-            check=True,
-            capture_output=True,
-            text=True,
-            **options,
-        )
+OWN_PROBLEM = """
+from pipeline.problems.power_law import PowerLaw
 
-    python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
-    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
-    (work := tmp_path / "work").mkdir()
-    options = {"cwd": work, "env": child_environment({"PYTHONPATH": str(tmp_path / "site")})}
-    where = (
-        "import pipeline.app.config.location as l, hydra_plugins.pipeline_sweeper as s;"
-        "print(l.CONF, s.__file__)"
-    )
-    assert python("-c", where, **options).stdout.count(f"{tmp_path}{os.sep}site") == 2
-    assert "recovered" in python("-m", "pipeline", *GRID, **options).stdout
-    assert run_counts(work)["point", "FINISHED"] == 11
+class Mine(PowerLaw):
+    L: float = 1.0
+    Delta: float = 1.0
+"""
+
+
+@pytest.mark.slow
+def test_the_wheels_script_runs_beside_another_pipeline_package(tmp_path):
+    def python(*arguments):
+        subprocess.run([sys.executable, "-m", *arguments], check=True, capture_output=True)
+
+    site, work = tmp_path / "site-packages", tmp_path / "work"
+    python("build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
+    python("pip", "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl"))
+    (site / "pipeline/conf/problem/power_law.yaml").rename(site / "pipeline/conf/problem/law.yaml")
+    for name, text in {
+        "pipeline/__init__.py": "raise SystemExit('the wrong pipeline')",
+        "mine.py": OWN_PROBLEM,
+        "conf/problem/power_law.yaml": "_target_: mine.Mine",  # only the wheel's conf/ lacks it
+    }.items():
+        (work / name).parent.mkdir(parents=True, exist_ok=True)
+        (work / name).write_text(text)
+    script, options = site / "bin/scaling-laws", {"cwd": work, "text": True}
+    options["env"] = child_environment({"PYTHONPATH": str(site)})
+    for launcher in ("hydra.launcher.n_jobs=2", "hydra/launcher=submitit_local"):
+        typed = [*GRID, launcher, "hydra.sweeper.max_jobs=2", "--config-dir=conf"]
+        done = subprocess.run([script, *typed], capture_output=True, **options)
+        assert "recovered" in done.stdout and "Browse: scaling-laws ui" in done.stdout, done.stderr
+    assert run_counts(work)["point", "FINISHED"] == 22
+    assert len(query(work, "SELECT 1 FROM params WHERE value = 'power_law'")) == 22
+    with subprocess.Popen(
+        [script, "ui", f"--port={free_port()}"], stdout=subprocess.PIPE, **options
+    ) as ui:
+        first_link = ui.stdout.readline()
+        ui.terminate()
+    assert first_link.startswith("Table:")

@@ -1,0 +1,138 @@
+"""Other people's stores and runs are left as they are."""
+
+import http.server
+import json
+import shutil
+import sqlite3
+import threading
+from contextlib import closing
+
+import pytest
+import sqlalchemy
+from alembic import command as alembic
+from mlflow.store.db.utils import _get_alembic_config
+from mlflow.store.tracking.dbmodels.initial_models import Base
+
+from pipeline.app.sweep import copies
+from pipeline.app.tracking.store import open_client, tracking_errors
+from pipeline.errors import RunError
+from tests.support import free_port, query, read_points
+
+GRID = ["-m", "alpha=2", "beta=1", "checkpoints=20", "analysis=sgd", "hydra.launcher.n_jobs=1"]
+RUN_ID = "a" * 32
+
+
+@pytest.fixture
+def older_store(tmp_path, monkeypatch):
+    """A store that stops at the schema of MLflow 3.10, with one loss curve."""
+    path = tmp_path / "older.db"
+    uri = f"sqlite:///{path}"
+    engine = sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool)
+    Base.metadata.create_all(engine)
+    with engine.begin() as connection:
+        config = _get_alembic_config(uri)
+        config.attributes["connection"] = connection
+        alembic.upgrade(config, "1b5f0d9ad7c1")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(
+            "INSERT INTO experiments (experiment_id, name, lifecycle_stage) "
+            "VALUES (0, 'Default', 'active')"
+        )
+        database.execute(
+            "INSERT INTO runs (run_uuid, experiment_id, name, user_id, status, start_time, "
+            "lifecycle_stage, artifact_uri) VALUES (?, 0, 'a', 'b', 'FINISHED', 1, 'active', 'c')",
+            [RUN_ID],
+        )
+        rows = [(1 + step**-0.5, step, step, RUN_ID) for step in range(1, 300)]
+        insert = "INSERT INTO {} (key, value, timestamp, step, is_nan, run_uuid) VALUES "
+        for table, chosen in (("metrics", rows), ("latest_metrics", rows[-1:])):
+            database.executemany(insert.format(table) + "('loss', ?, ?, ?, 0, ?)", chosen)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    return path
+
+
+def test_an_older_store_is_read_from_a_copy_and_never_written(older_store, command, tmp_path):
+    before = older_store.read_bytes()
+    fit = command("fit", RUN_ID, "--json", "--no-report")
+    assert json.loads(fit.stdout)["exponent"] == pytest.approx(0.5, abs=1e-3)
+    assert "a temporary copy" in fit.stderr
+
+    (tmp_path / "data.csv").write_text("x,z,price\n3,10,200\n4,3,310\n2,30,120\n5,8,390\n")
+    for arguments, code in (
+        ([*GRID, "lambda_k=0", "output_dir=out"], 1),
+        (["report", "out"], 1),
+        (["forecast", "data.csv", "--target", "price"], 0),
+    ):
+        done = command(*arguments)
+        assert done.returncode == code
+        assert f"mlflow db upgrade sqlite:///{older_store}" in done.stderr
+    assert read_points(tmp_path / "out")[0]["status"] == "ok"
+    assert older_store.read_bytes() == before
+
+
+def test_a_newer_store_asks_for_a_newer_mlflow(store):
+    with closing(sqlite3.connect(store)) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = 'future'")
+    with pytest.raises(RunError, match="pip install --upgrade mlflow"):
+        open_client()
+
+
+def live_ridges(workdir):
+    """The lambda_k of each experiment's live runs."""
+    rows = query(
+        workdir,
+        "SELECT experiment_id, value FROM runs JOIN params USING (run_uuid) "
+        "WHERE key = 'lambda_k' AND lifecycle_stage = 'active' ORDER BY 1, 2",
+    )
+    return [[value for other, value in rows if other == key] for key in dict(rows)]
+
+
+@pytest.mark.parametrize("released", [False, True], ids=["current", "written by 0.1"])
+def test_a_copy_gets_its_own_experiment_and_a_moved_folder_keeps_its(
+    released, command, store, tmp_path, monkeypatch
+):
+    command(*GRID, "lambda_k=0,1", "output_dir=first")
+    if released:
+        (tmp_path / "first/.place.json").unlink()
+        # The copy below follows within a second, so allow only what writing the files took.
+        folder = copies.SweepFolder(tmp_path / "first")
+        results, _ = folder.read_results(folder.read_manifest())
+        taken = (
+            folder.result_path(key).stat().st_ctime - result.provenance["finished"]
+            for key, result in results.items()
+        )
+        monkeypatch.setattr(copies, "_WRITING_SECONDS", max(taken) + 1e-3)
+    shutil.copytree(tmp_path / "first", tmp_path / "copy")
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "first").rename(tmp_path / "elsewhere/moved")
+
+    assert "is a copy" in command(*GRID, "lambda_k=1,3", "output_dir=copy").stderr
+    assert live_ridges(tmp_path) == [["0", "1"], ["1", "3"]]
+    command(*GRID, "lambda_k=0,10", "output_dir=elsewhere/moved")
+    assert live_ridges(tmp_path) == [["0", "10"], ["1", "3"]]
+
+    shutil.copytree(tmp_path / "copy", tmp_path / "third")
+    assert "is a copy" in command("report", "third").stderr
+    assert "is a copy" not in command("report", "third").stderr
+    assert live_ridges(tmp_path) == [["0", "10"], ["1", "3"], ["1", "3"]]
+
+
+def test_a_tls_failure_is_told_from_silence(monkeypatch):
+    def complaint(port):
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"https://127.0.0.1:{port}")
+        with pytest.raises(RunError) as caught, tracking_errors():
+            open_client().get_experiment("0")
+        return str(caught.value)
+
+    class Plain(http.server.BaseHTTPRequestHandler):
+        def handle(self):
+            self.request.recv(4096)
+            self.wfile.write(b"HTTP/1.0 400 This is no TLS\r\n\r\n")
+
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with http.server.HTTPServer(("127.0.0.1", 0), Plain) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        refused = complaint(server.server_port)
+    assert "the TLS connection failed" in refused and "does not answer" not in refused
+    assert "does not answer" in complaint(free_port())
