@@ -20,6 +20,9 @@ from pipeline.app.config.schema import to_config, to_point
 from pipeline.point import run_stages
 
 ROOT = Path(__file__).parents[1]
+# Figures take seconds to draw, and this analysis draws none for gradient descent.
+NO_FIGURES = "analysis=sgd"
+NO_WORKERS = "hydra.launcher.n_jobs=1"
 
 
 @cache
@@ -82,6 +85,8 @@ class InlineWriter(AbstractContextManager):
             for point_id in self.folder.read_results(mirror.manifest)[0]:
                 mirror.log_point(point_id)
             mirror.log_report()
+        if mirror.notice:
+            print(mirror.notice, file=sys.stderr)
 
 
 def child_environment(extra=None):

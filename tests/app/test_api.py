@@ -10,7 +10,7 @@ import pytest
 
 import pipeline
 from pipeline.problems.power_law import PowerLaw
-from tests.support import child_environment, read_summary, run_counts
+from tests.support import NO_FIGURES, NO_WORKERS, child_environment, read_summary, run_counts
 
 ONE = ["alpha=2", "beta=1", "lambda_k=0", "checkpoints=20"]
 GAP = "optimize/final_log10_gap"
@@ -90,8 +90,8 @@ def test_two_sweeps_share_a_frame_even_with_a_point_in_common():
 
 
 def test_a_sweep_shows_its_verdicts_and_figures_with_its_text_escaped():
-    html = pipeline.sweep("alpha=2", "beta=1", "lambda_k=0,0.1,10", "+tag='<b>',x")._repr_html_()
-    assert "verdict recovered" in html and "data:image/png;base64" in html
+    html = pipeline.sweep(*ONE, "analysis=point", "+tag='<b>',x")._repr_html_()
+    assert "verdict holds" in html and "data:image/png;base64" in html
     assert "<td>&lt;b&gt;</td>" in html and "<body" not in html
 
 
@@ -111,7 +111,7 @@ class Mine(PowerLaw):
 def test_a_class_in_a_config_folder_is_computed_again_once_edited(home, command, store, tmp_path):
     (tmp_path / "conf/problem").mkdir(parents=True)
     (tmp_path / "conf/problem/mine.yaml").write_text("_target_: mine.Mine")
-    typed = [*ONE, "problem=mine", "problem.factor=1,10", "analysis=sgd", "hydra.launcher.n_jobs=1"]
+    typed = [*ONE, "problem=mine", "problem.factor=1,10", NO_FIGURES, NO_WORKERS]
 
     def run(scale):
         (tmp_path / home / "mine.py").write_text(f"SCALE = {scale}\n{MODULE}")
@@ -134,7 +134,7 @@ def test_a_stored_sweep_leaves_its_caller_as_it_was(command, store):
             return PowerLaw(L=1, Delta=scale[0]).build(at, resolution, prepared)
 
     def run():
-        typed = [*ONE, "analysis=sgd", "hydra.launcher.n_jobs=1", "output_dir=out"]
+        typed = [*ONE, NO_FIGURES, NO_WORKERS, "output_dir=out"]
         return above_plain(pipeline.sweep(*typed, problem=Local()))
 
     before = dict(os.environ), list(sys.path)

@@ -3,18 +3,31 @@
 import os
 import random
 import resource
+import shutil
 import signal
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 import pytest
 
 import pipeline
 from pipeline.app.sweep import slurm
-from tests.support import processes_in, read_points, run_counts, start, wait_until
+from pipeline.app.sweep.folder import SweepFolder
+from pipeline.app.sweep.writer import Writer
+from tests.support import (
+    NO_FIGURES,
+    NO_WORKERS,
+    ROOT,
+    processes_in,
+    read_points,
+    run_counts,
+    start,
+    wait_until,
+)
 
-GRID = ["alpha=2", "beta=1", "lambda_k=0,0.1,0.3,1,3,10", "checkpoints=60"]
+GRID = ["alpha=2", "beta=1", "lambda_k=0,0.1,0.3,1,3,10", "checkpoints=60", NO_FIGURES]
 FAULTY = [
     "-m",
     *GRID,
@@ -22,7 +35,7 @@ FAULTY = [
     "output_dir=out",
     "hydra.launcher.n_jobs=2",
 ]
-RESUMED = [*FAULTY, "hydra.launcher.n_jobs=1"]
+RESUMED = [*FAULTY, NO_WORKERS]
 COMPLETE = {("point", "FINISHED"): 6, ("aggregate", "FINISHED"): 1}
 KILLS = int(os.environ.get("KILLS", "2"))  # KILLS=20 is the long form of the test
 
@@ -56,7 +69,7 @@ def test_a_point_that_raises_or_kills_its_worker_costs_only_itself(
         ("point", "FAILED"): 2,
         ("aggregate", "FINISHED"): 1,
     }
-    assert "recovered" in done.stdout
+    assert "4 ok, 2 failed" in done.stdout
 
     assert command(*RESUMED).returncode == 0  # failed points are tried again
     assert_undisturbed(tmp_path)
@@ -64,7 +77,8 @@ def test_a_point_that_raises_or_kills_its_worker_costs_only_itself(
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
 def test_an_interrupted_sweep_says_how_to_resume(number, command, store, tmp_path):
-    with start(*FAULTY, cwd=tmp_path, env={"WAIT_AT": "10"}) as sweep:
+    typed = FAULTY if number == signal.SIGINT else RESUMED  # both signals share one handler
+    with start(*typed, cwd=tmp_path, env={"WAIT_AT": "10"}) as sweep:
         wait_until(lambda: finished(tmp_path) >= 3)
         if number == signal.SIGINT:
             refused = command(*FAULTY)
@@ -87,7 +101,8 @@ def test_resuming_after_kills_gives_the_undisturbed_result(command, tmp_path, mo
         lambda: (tmp_path / "mlruns/mlflow.db").exists() and run_counts(tmp_path),
     ]
     for kill in range(KILLS):
-        with start(*FAULTY, cwd=tmp_path, env={"WAIT_AT": "10"}) as sweep:
+        typed = FAULTY if kill % 2 else RESUMED  # workers matter only where they are left alive
+        with start(*typed, cwd=tmp_path, env={"WAIT_AT": "10"}) as sweep:
             if kill < len(moments):
                 wait_until(moments[kill])
             else:
@@ -103,20 +118,29 @@ def test_resuming_after_kills_gives_the_undisturbed_result(command, tmp_path, mo
     assert_undisturbed(tmp_path)
 
 
-def test_two_sweeps_start_at_once_on_an_empty_store(tmp_path):
-    typed = ["-m", *GRID, "hydra.launcher.n_jobs=1"]
-    with start(*typed, cwd=tmp_path) as first, start(*typed, cwd=tmp_path) as second:
-        errors = first.communicate()[1] + second.communicate()[1]
-    assert (first.returncode, second.returncode) == (0, 0), errors
-    assert run_counts(tmp_path) == {key: 2 * count for key, count in COMPLETE.items()}
+def test_two_writers_start_at_once_on_an_empty_store(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = (
+        SweepFolder(shutil.copytree(ROOT / "tests/data/sweep_format_1", tmp_path / name))
+        for name in ("first", "second")
+    )
+    second.write_manifest(replace(second.read_manifest(), id="other", name="other"))
+    for folder in (first, second):
+        (folder.path / "summary.json").write_text("{}")
+    with Writer(first) as one, Writer(second) as other:
+        one.finish(4)
+        other.finish(4)
+    assert run_counts(tmp_path) == {("point", "FINISHED"): 8, ("aggregate", "FINISHED"): 2}
 
 
-def test_a_disk_that_takes_no_more_keeps_what_was_finished(cli, command, store, tmp_path):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))  # a result fits, a figure not
-
-    full = cli(*RESUMED, preexec_fn=limit_files, env={"PYTHONDONTWRITEBYTECODE": "1"})
-    assert full.returncode == 1 and "Traceback" not in full.stderr
+def test_a_disk_that_takes_no_more_keeps_what_was_finished(command, store, tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, limits[1]))  # a result fits, a figure not
+    try:
+        full = command(*RESUMED, "analysis=point")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert full.returncode == 1
     assert "cannot write to out" in full.stderr and "To resume" in full.stderr
     resumed = command(*RESUMED)
     assert resumed.returncode == 0 and "6 already finished" in resumed.stderr

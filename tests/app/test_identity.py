@@ -13,7 +13,7 @@ import pipeline
 from pipeline.app.config.composition import compose_plan, hydra_session
 from pipeline.app.config.identity import Digests, code_version
 from pipeline.problems.power_law import PowerLaw
-from tests.support import ROOT, child_environment
+from tests.support import NO_FIGURES, NO_WORKERS, ROOT, child_environment
 
 ONE = ["alpha=2", "beta=1", "lambda_k=0", "checkpoints=20"]
 FILES = {
@@ -140,7 +140,7 @@ class FromFile(PowerLaw):
 @pytest.mark.parametrize("stage", ["prepare", "build"])
 def test_a_file_saved_during_a_sweep_leaves_no_wrong_result(stage, command, store, monkeypatch):
     def points():
-        grid = [*ONE, "lambda_k=0,1", "analysis=sgd", "hydra.launcher.n_jobs=1"]
+        grid = [*ONE, "lambda_k=0,1", NO_FIGURES, NO_WORKERS]
         Path("data").write_text("1")
         return pipeline.sweep(*grid, problem=FromFile(), output_dir="out").points
 

@@ -37,6 +37,8 @@ def test_format_1_is_reported_into_a_new_store(stored, command, store, tmp_path)
 
     damaged = min((stored / "points").iterdir())
     damaged.write_bytes(b"")
+    manifest = json.loads((stored / "sweep.json").read_bytes())
+    (stored / "sweep.json").write_text(json.dumps(manifest | {"analysis": "sgd"}))  # no figures
     done = command("report", stored)
     assert done.returncode == 1 and f"{damaged} is damaged" in done.stderr
     assert run_counts(tmp_path)["point", "FINISHED"] == 4  # MLflow keeps what it has

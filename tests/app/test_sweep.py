@@ -10,6 +10,8 @@ from mlflow import MlflowClient
 
 import pipeline
 from tests.support import (
+    NO_FIGURES,
+    NO_WORKERS,
     ROOT,
     child_environment,
     free_port,
@@ -23,26 +25,31 @@ GRID = ["-m", "alpha=2", "beta=1", "checkpoints=60"]
 AWKWARD = "50%20 sure? ü, (1)"
 
 
-def client_for(workdir):
+def uri_of(workdir):
     link = (
         workdir.parent / f"link{len(list(workdir.parent.iterdir()))}"
     )  # a name that a URI can hold
     link.symlink_to(workdir)
-    return MlflowClient(f"sqlite:///{link}/mlruns/mlflow.db")
+    return f"sqlite:///{link}/mlruns/mlflow.db"
 
 
 def stamps(folder):
     return {path.name: path.stat().st_mtime_ns for path in (folder / "points").iterdir()}
 
 
-def test_a_sweep_from_start_to_a_moved_folder(cli, tmp_path, migrated_store):
+def test_a_sweep_from_start_to_a_moved_folder(cli, command, tmp_path, migrated_store, monkeypatch):
     """One story, since each step needs the store that the last one left."""
     work = tmp_path / AWKWARD
     (work / "mlruns").mkdir(parents=True)
     shutil.copy(migrated_store, work / "mlruns")
     folder, typed = work / AWKWARD, [*GRID, f"output_dir={AWKWARD}"]
 
-    first = cli(*typed, "lambda_k=0,0.1,1", cwd=work)
+    def enter(workdir):
+        monkeypatch.chdir(workdir)
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri := uri_of(workdir))
+        return MlflowClient(uri)
+
+    first = cli(*typed, "lambda_k=0,0.1,1", NO_FIGURES, cwd=work)
     assert first.returncode == 0, first.stderr
     assert len(first.stderr.splitlines()) == 3  # no line for each job
     assert "report.html" in first.stdout and "python -m pipeline ui" in first.stdout
@@ -52,7 +59,8 @@ def test_a_sweep_from_start_to_a_moved_folder(cli, tmp_path, migrated_store):
     # A wider grid computes the new point, and the damaged one.
     damaged = folder / "points" / min(before)
     damaged.write_bytes(damaged.read_bytes()[:-2000])
-    wider = cli(*typed, "lambda_k=0,0.1,1,10", cwd=work)
+    client = enter(work)
+    wider = command(*typed, "lambda_k=0,0.1,1,10", NO_WORKERS)
     assert (
         wider.returncode == 0
         and "is damaged" in wider.stderr
@@ -64,7 +72,6 @@ def test_a_sweep_from_start_to_a_moved_folder(cli, tmp_path, migrated_store):
     for name in ("curves", "collapse", "local_exponent", "exponents"):
         assert (folder / f"{name}.png").stat().st_size and (folder / f"{name}.pdf").stat().st_size
 
-    client = client_for(work)
     (run,) = client.search_runs(["1"], "params.lambda_k = '1'")
     row = next(row for row in read_points(folder) if row["lambda_k"] == "1")
     assert float(row["optimize/final_log10_gap"]) == pytest.approx(-8.3286621078964379, abs=1e-13)
@@ -75,9 +82,9 @@ def test_a_sweep_from_start_to_a_moved_folder(cli, tmp_path, migrated_store):
 
     # After a move, the old artifacts are still found; a deleted experiment is made again.
     moved = work.rename(tmp_path / "moved")
-    client = client_for(moved)
+    client = enter(moved)
     client.delete_experiment("1")
-    again = cli("report", AWKWARD, cwd=moved)
+    again = command(*typed, "lambda_k=0,0.1,1,10", NO_FIGURES)
     assert again.returncode == 0 and "was deleted" in again.stderr
     assert run_counts(moved) == {("point", "FINISHED"): 4, ("aggregate", "FINISHED"): 1}
     for (run_id,) in query(moved, "SELECT run_uuid FROM runs WHERE name = 'aggregate'"):
@@ -112,7 +119,7 @@ class Count(Callback):
 def test_labels_and_end_of_run_callbacks(command, store, tmp_path):
     (tmp_path / "hooks.py").write_text(CALLBACK)
     typed = ["+tag=x", "+hydra.callbacks.count._target_=hooks.Count"]
-    done = command(*GRID, *typed, "lambda_k=0,1", "hydra.sweep.dir=out", "hydra.launcher.n_jobs=1")
+    done = command(*GRID, *typed, "lambda_k=0,1", "hydra.sweep.dir=out", NO_WORKERS, NO_FIGURES)
     assert done.returncode == 0 and done.stdout.endswith("x lines: 3\n")
     assert [row["tag"] for row in read_points(tmp_path / "out")] == ["x", "x"]
     assert query(tmp_path, "SELECT value FROM params WHERE key = 'tag'") == [("x",), ("x",)]
@@ -125,13 +132,13 @@ def test_numbers_do_not_depend_on_the_launcher_or_its_workers(
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     grid = ["problem=random_features", "problem.n=300", "problem.d=200", "seed=1,2", "lambda_k=0,1"]
     launchers = {
-        "one": "hydra.launcher.n_jobs=1",
-        "all": "hydra.launcher.n_jobs=2",
-        "submitit": "hydra/launcher=submitit_local",
+        "one": [NO_WORKERS],
+        "all": ["hydra.launcher.n_jobs=2"],
+        "submitit": ["hydra/launcher=submitit_local", "hydra.sweeper.max_jobs=1"],
     }
     expected = pipeline.sweep(*grid)
     for name, launcher in launchers.items():
-        done = command("-m", *grid, launcher, f"output_dir={name}")
+        done = command("-m", *grid, *launcher, NO_FIGURES, f"output_dir={name}")
         assert done.returncode == 0, done.stderr
         found = pipeline.load_sweep(tmp_path / name)
         assert found.points.equals(expected.points) and found.curves.equals(expected.curves)

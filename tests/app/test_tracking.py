@@ -16,9 +16,9 @@ from mlflow.store.tracking.dbmodels.initial_models import Base
 from pipeline.app.sweep import copies
 from pipeline.app.tracking.store import open_client, tracking_errors
 from pipeline.errors import RunError
-from tests.support import free_port, query, read_points
+from tests.support import NO_FIGURES, NO_WORKERS, free_port, query, read_points
 
-GRID = ["-m", "alpha=2", "beta=1", "checkpoints=20", "analysis=sgd", "hydra.launcher.n_jobs=1"]
+GRID = ["-m", "alpha=2", "beta=1", "checkpoints=20", NO_FIGURES, NO_WORKERS]
 RUN_ID = "a" * 32
 
 
