@@ -21,10 +21,10 @@ _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 
 @functools.cache
 def is_users_file(file: str) -> bool:
+    if not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts):
+        return False
     path = Path(file).resolve()
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    known = path.is_relative_to(_STANDARD_LIBRARY) or path.is_relative_to(PACKAGE)
-    return path.exists() and not (installed or known)
+    return path.exists() and not any(map(path.is_relative_to, (_STANDARD_LIBRARY, PACKAGE)))
 
 
 def is_users_module(name: str) -> bool:

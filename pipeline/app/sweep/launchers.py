@@ -38,7 +38,7 @@ def in_this_process() -> Launcher:
 def make_launcher(context: HydraContext, config: DictConfig, plan: Plan) -> Launcher:
     config = copy.deepcopy(config)  # the jobs get their own hydra.sweep.dir
     settings, token = config.hydra.launcher, uuid.uuid4().hex[:12]
-    on_joblib, timeout_min = "n_jobs" in settings, settings.get("timeout_min")
+    has_pool, timeout_min = settings.get("n_jobs", 1) != 1, settings.get("timeout_min")
     on_slurm = settings._target_.endswith("SlurmLauncher")
     max_jobs, n_jobs = config.hydra.sweeper.max_jobs, settings.get("n_jobs", -1)
     if max_jobs is not None and (not isinstance(max_jobs, int) or max_jobs < 1):
@@ -55,7 +55,7 @@ def make_launcher(context: HydraContext, config: DictConfig, plan: Plan) -> Laun
         # Hexadecimal takes any path through Hydra's grammar and past its interpolation.
         overrides = [[f"+{_JOB_KEY}='{os.fsencode(file).hex()}'"] for file in files]
         launch = partial(launcher.launch, overrides, initial_job_idx=0)
-        if on_joblib:  # Workers left from earlier work have an old directory and environment.
+        if has_pool:  # Workers left from earlier work have an old directory and environment.
             get_reusable_executor(reuse=False).shutdown()
         try:
             returns = slurm.watching_queue(launch, settings.name) if on_slurm else launch()
@@ -64,7 +64,7 @@ def make_launcher(context: HydraContext, config: DictConfig, plan: Plan) -> Laun
         except Exception as error:  # each launcher has its own exceptions
             raise WorkerLost(first_lines(error)) from None
         finally:
-            if on_joblib:
+            if has_pool:
                 get_reusable_executor(reuse=False, kill_workers=True).shutdown()
         for file, job in zip(files, returns, strict=True):
             if not slurm.out_of_time(file):
