@@ -109,7 +109,8 @@ class Digests:
         members = {
             name: member
             for name, member in vars(cls).items()
-            if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+            if not name.startswith(("__", "_abc_"))
+            or (isinstance(member, FunctionType) and not name.startswith("__annotate"))
         }
         return [cls.__qualname__, cls.__bases__, members]
 
