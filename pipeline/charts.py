@@ -73,4 +73,5 @@ class Findings:
     title: str
     question: str
     tables: Mapping[str, Table]
-    charts: Sequence[Chart] = ()
+    charts: Sequence[Chart] = ()  # The first one is the figure that shows the answer.
+    answer: str = ""  # These are a few plain sentences, made from the results.

@@ -95,7 +95,7 @@ def test_a_coefficient_that_is_nan_fails_its_point(problem):
     points = pipeline.sweep(
         f"problem={problem}", "lambda_k=1", "horizon=100", optimizer=broken
     ).points
-    assert list(points.status) == ["failed"]
+    assert set(points.status) == {"failed"}
     assert "momentum is nan at t = 70" in points.error.iloc[0]
 
 

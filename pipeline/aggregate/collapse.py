@@ -17,6 +17,7 @@ from pipeline.records import Curve, PointResult, names
 _EXPONENTIAL_FROM = 4.0  # the ridge has cut the gap by e^4 or more
 _DEEP = 15.0  # likewise, for a rate that is good to four digits
 _SAME_CURVE = 0.15  # the most that two ridges' log ratios may differ at one λk
+_WEAKEST = 1e-250  # A weaker ridge would underflow along the curve.
 _RATE_SPAN = 1.5  # the least range of λk over which a rate can be told from a power
 
 
@@ -49,7 +50,7 @@ def measure(points: Mapping[float, PointResult]) -> Transition:
         reference = Curve(steps, log_amplitude - exponent * np.log(steps))
     else:
         return Transition(None, None, None, {})
-    found = {key: _ratio(key, points[key], reference) for key in sorted(points) if key > 0}
+    found = {key: _ratio(key, points[key], reference) for key in sorted(points) if key > _WEAKEST}
     ratios = {key: ratio for key, ratio in found.items() if len(ratio.steps)}
     return Transition(exponent, _crossover(list(ratios.values())), _rate(ratios), ratios)
 

@@ -41,7 +41,7 @@ def _has_master_curve(group: Group) -> bool:
 
 def _ridge_style(result: PointResult) -> dict[str, Any]:
     ridge = result.keys.get("lambda_k")
-    return {"shade": ridge} if ridge else {"label": "no ridge", "colour": 1}
+    return {"shade": max(float(ridge), 1e-30)} if ridge else {"label": "no ridge", "colour": 1}
 
 
 def _curves(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:

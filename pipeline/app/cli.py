@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from pipeline import __version__
 from pipeline.app import interrupts
@@ -12,11 +13,17 @@ from pipeline.errors import InputError, RunError
 COMMANDS = ("ui", "report", "forecast", "fit")
 
 
-def main(argv: list[str]) -> int:
+def main() -> int:
+    """The entry point of both `scaling-laws` and `python -m pipeline`."""
     interrupts.install()
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):  # a narrow locale must not cost a run its last lines
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.path.append(str(Path.cwd()))  # Only `python -m` would find the user's modules by itself.
+    return run(sys.argv[1:])
+
+
+def run(argv: list[str]) -> int:
     try:
         return _dispatch(argv)
     except InputError as error:
@@ -36,13 +43,13 @@ def _dispatch(argv: list[str]) -> int:
         command = importlib.import_module(f"pipeline.app.commands.{argv[0]}")
         return int(command.main(argv[1:]))
     if {"-h", "--help"} & set(argv) or argv == ["help"]:
-        from pipeline.app.help import overview
+        from pipeline.app.commands.help import overview
 
         print(overview())
         return 0
     if argv == ["--version"]:
         print(__version__)
         return 0
-    from pipeline.app import hydra_bridge
+    from pipeline.app.commands import sweep
 
-    return hydra_bridge.main(argv)
+    return sweep.main(argv)

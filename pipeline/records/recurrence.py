@@ -110,7 +110,7 @@ class Recurrence:
     def longest_step(self, done: float) -> float:
         """The longest of the steps still to come, as far as a sample of them shows."""
         t, longest = self._longest_steps
-        return float(longest[max(t.searchsorted(done + 1, "right") - 1, 0)])
+        return float(longest[max(int(t.searchsorted(done + 1, "right")) - 1, 0)])
 
     @cached_property
     def _longest_steps(self) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from pytest import approx
 
 import pipeline
 from pipeline.aggregate import find_analysis
-from pipeline.app.publish import summarize
+from pipeline.app.sweep.findings import summarize
 from pipeline.records import PointResult, Status
 from pipeline.report.figures import render
 from tests.support import ROOT, run
@@ -23,7 +23,7 @@ def tables(experiment, *smaller):
     """The experiment's tables, once its figures are seen to hold data and to draw."""
     sweep = pipeline.sweep(f"experiment={experiment}", *smaller)
     assert "failed" not in set(sweep.points.status)
-    findings = find_analysis(sweep._analysis)(sweep._results)
+    findings = sweep._findings
     first = findings.charts[0]
     assert all(any(np.size(line.y) for line in panel.series) for panel in first.panels)
     assert render(first)["png"].startswith(b"\x89PNG")

@@ -1,1 +1,1 @@
-"""One module for each kind of experiment, with `analyse(results) -> Analysis`."""
+"""One module for each kind of experiment, with `analyse(results) -> Findings`."""

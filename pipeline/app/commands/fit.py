@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pipeline.app import program
 from pipeline.app.commands.table_options import add_table_options, table_options
 from pipeline.errors import InputError, RunError
 
@@ -48,7 +49,7 @@ def main(argv: list[str]) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="python -m pipeline fit",
+        prog=f"{program()} fit",
         description="Fit floor + A k^−ω c(k/k_c) to a loss curve, and say if it can be trusted.",
         allow_abbrev=False,
     )
@@ -153,7 +154,7 @@ def _print(analysis: "Fitting") -> None:
 def _save(
     analysis: "Fitting", logged: "Logged", document: str, arguments: argparse.Namespace
 ) -> None:
-    from pipeline.app.folder import new_output_dir
+    from pipeline.app.sweep.folder import new_output_dir
     from pipeline.charts import Table
     from pipeline.curves import presentation
     from pipeline.report.page import write_report

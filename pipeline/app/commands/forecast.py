@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pipeline.app import program
 from pipeline.app.commands.table_options import add_table_options, table_options
 from pipeline.errors import InputError, RunError
 
@@ -60,7 +61,7 @@ def main(argv: list[str]) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="python -m pipeline forecast",
+        prog=f"{program()} forecast",
         description="Forecast the iterations for least squares on a data set, or for a Hessian.",
         allow_abbrev=False,
     )
@@ -172,7 +173,7 @@ def _print(analysis: "Evidence") -> None:
 
 
 def _save(analysis: "Evidence", document: str, file: Path, folder: Path | None) -> Path:
-    from pipeline.app.folder import make_output_dir, new_output_dir
+    from pipeline.app.sweep.folder import make_output_dir, new_output_dir
     from pipeline.charts import Table
     from pipeline.forecasting import presentation
     from pipeline.numerics import exp

@@ -11,14 +11,14 @@ from mlflow import MlflowClient
 from mlflow.entities import Run
 
 from pipeline.aggregate.groups import name_by, varying
-from pipeline.app.folder import SweepFolder
-from pipeline.app.result_file import read_result
+from pipeline.app.sweep.folder import SweepFolder
+from pipeline.app.sweep.result_file import read_result
 from pipeline.app.tracking.runs import RunContent, report_files, write_run
 from pipeline.app.tracking.store import get_or_create_experiment
 from pipeline.app.tracking.views import saved_views
-from pipeline.records import PointResult, Status
+from pipeline.records import PointResult, Status, names
 
-_CURVES = ("optimize/gap", "optimize/distance", "bounds/law", "spectrum/eigenvalue")
+_CURVES = (names.GAP, names.DISTANCE, names.LAW, names.EIGENVALUE)
 _AGGREGATE = "aggregate"
 
 
@@ -109,7 +109,7 @@ class Mirror:
 
 def point_content(result: PointResult, name: str) -> RunContent:
     origin = result.provenance
-    tags = {"kind": "point", "status": result.status.value, **result.notes}
+    tags = {"kind": "point", "status": result.status.value, **result.remarks}
     if origin.get("git_commit"):
         tags["mlflow.source.git.commit"] = origin["git_commit"]
     return RunContent(
@@ -132,7 +132,8 @@ def _summary_metrics(summary: dict[str, Any]) -> dict[str, float]:
             if row.get("verdict"):
                 metrics[f"aggregate/{section}_{row['verdict']}"] += 1
             for key, value in row.items():
-                if value is not None and (predicted := row.get(f"{key}_predicted")):
+                predicted = row.get(f"{key}_predicted")
+                if predicted and all(isinstance(n, int | float) for n in (value, predicted)):
                     name = f"aggregate/{section}_worst_{key}_error"
                     metrics[name] = max(metrics[name], abs(value / predicted - 1))
     return metrics

@@ -14,17 +14,17 @@ from typing import Self
 
 from filelock import FileLock
 
-from pipeline.app.children import python_module
-from pipeline.app.folder import SweepFolder
 from pipeline.app.interrupts import on_interrupt
-from pipeline.app.result_file import DamagedResult
+from pipeline.app.sweep.children import python_module
+from pipeline.app.sweep.folder import SweepFolder
+from pipeline.app.sweep.result_file import DamagedResult
 from pipeline.errors import InputError, RunError
 
 _GRACE_SECONDS = 2  # for the run being written, when the sweep is interrupted
 
 
 class Writer:
-    """The parent's end."""
+    """Starts the writer's process, and talks to it from the sweep's own."""
 
     def __init__(self, folder: SweepFolder) -> None:
         self._process = python_module(__name__, str(folder.path.absolute()))
@@ -40,7 +40,7 @@ class Writer:
 
     def finish(self, points: int) -> None:
         """Wait until MLflow has every point and the report."""
-        from pipeline.app.progress import progress_bar
+        from pipeline.app.sweep.progress import progress_bar
         from pipeline.report.terminal import note
 
         assert self._process.stdin and self._process.stdout
@@ -66,7 +66,7 @@ class Writer:
 def _listen(
     report_ready: threading.Event, orphaned: threading.Event, writing: threading.Lock
 ) -> None:
-    """When the parent goes, however it goes, leave between two runs."""
+    """Wait for the parent's line. If the parent ends, finish the current run and exit."""
     while os.read(sys.stdin.fileno(), 1):
         report_ready.set()
     orphaned.set()
@@ -79,7 +79,7 @@ def _serve(folder: SweepFolder) -> str | None:
     threading.Thread(target=_listen, args=(report_ready, orphaned, writing), daemon=True).start()
 
     gc.disable()  # loading MLflow makes a million objects and no garbage
-    from pipeline.app.tracking.mirror import Mirror
+    from pipeline.app.sweep.mirror import Mirror
     from pipeline.app.tracking.store import open_client, tracking_errors
 
     # The writer of a killed sweep may still be ending its last run.

@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.app.sweep.upgrade import upgraded
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
 from pipeline.records import Curve, PointResult, Status
 from pipeline.report.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile)
 
 
@@ -41,6 +42,8 @@ def write_result(path: Path, result: PointResult) -> None:
         "status": result.status,
         "metrics": result.metrics,
         "notes": result.notes,
+        "inapplicable": result.inapplicable,
+        "law": result.law,
         "provenance": result.provenance,
         "curves": {name: len(curve.steps) for name, curve in result.curves.items()},
     }
@@ -54,10 +57,12 @@ def read_result(path: Path) -> PointResult:
     """The curves stay on disk until they are used, so a large sweep takes little memory."""
     try:
         meta, _ = _load(path)
-        curves = _StoredCurves(path, list(meta["curves"]), meta["provenance"]["finished"])
-        status = Status(meta["status"])
+        meta = upgraded(meta)
         return PointResult(
-            meta["config"], status, meta["metrics"], meta["notes"], curves, meta["provenance"]
+            keys=meta["config"],
+            status=Status(meta["status"]),
+            curves=_StoredCurves(path, list(meta["curves"]), meta["provenance"]["finished"]),
+            **{k: meta[k] for k in ("metrics", "notes", "provenance", "inapplicable", "law")},
         )
     except InputError:
         raise

@@ -1,0 +1,55 @@
+"""Brings the description of a stored result up to today's format, in memory.
+
+Only this file knows the wording and the names that older formats relied on.
+"""
+
+from typing import Any
+
+from pipeline.records import names
+from pipeline.theory import laws
+
+_REASON = "does not apply: "
+
+
+def upgraded(meta: dict[str, Any]) -> dict[str, Any]:
+    return _from_format_1(meta) if meta["format"] == 1 else meta
+
+
+def _from_format_1(meta: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 kept reasons among its notes, and left the law to the optimizer's name."""
+    config, metrics, notes = meta["config"], meta["metrics"], meta["notes"]
+    reasons = {key: text.removeprefix(_REASON) for key, text in notes.items() if _is_reason(text)}
+    if config["problem"] in ("huber", "max_of_coordinates") and metrics:
+        metrics = metrics | {names.WORST_CASE: 1.0}
+    return meta | {
+        "metrics": metrics,
+        "notes": {key: text for key, text in notes.items() if key not in reasons},
+        "inapplicable": reasons,
+        "law": _law_of_format_1(config, metrics).stored(),
+    }
+
+
+def _is_reason(note: str) -> bool:
+    return note.startswith(_REASON)
+
+
+def _law_of_format_1(config: dict[str, Any], metrics: dict[str, float]) -> laws.Law:
+    def own(key: str) -> Any:
+        return config.get(f"optimizer.{key}")
+
+    match config["optimizer"], own("schedule") or own("momentum"):
+        case "gd", "constant":
+            return laws.DescentLaw()
+        case "averaged_gd", _:
+            return laws.AveragingLaw()
+        case "nesterov", "schedule":
+            return laws.NesterovLaw(own("r"))
+        case "nesterov", _:
+            return laws.TunedMomentumLaw()
+        case "heavy_ball", "schedule":
+            return laws.HeavyBallLaw(own("r"))
+        case "heavy_ball", momentum:
+            return laws.ConstantMomentumLaw(momentum)
+        case "sgd", "constant" if names.EXPONENT_PREDICTED in metrics:
+            return laws.StochasticLaw(metrics.get(names.FEEDBACK, 0.0))
+    return laws.Law()
