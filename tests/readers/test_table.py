@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import lzma
 import pickle
 
 import numpy as np
@@ -58,6 +59,19 @@ SAVED = {
     "minus sign": CLEAN.replace("-", "−"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "UTF-32": CLEAN.encode("utf-32"),
+    "CR CR LF": CLEAN.replace("\n", "\r\r\n"),
+    "end-of-file mark": CLEAN + "\x1a",
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "bars and decimal commas": GERMAN.replace(";", "|"),
+    "blanks and decimal commas": GERMAN.replace(";", " "),
+    "tabs and decimal commas": GERMAN.replace(";", "\t"),
+    "groups above the names": "house,house,sale\n" + CLEAN,
+    "merged groups above the names": "house,,sale\n" + CLEAN,
+    "title with two commas": "Houses, flats, cabins\n" + GERMAN,
+    "blanks after quotes": '"size" ,"âge" ,"price" \n' + BODY,
+    "mean": CLEAN + "Mean,36.5,1445.5\n",
 }
 
 
@@ -234,3 +248,29 @@ def test_the_index_of_a_parquet_file_is_not_lost(read, index):
     frame = pd.DataFrame(VALUES, columns=HEADER.split(","))
     assert read(frame.set_index(index).to_parquet()).frame.to_numpy().tolist() == VALUES
     assert read(frame.set_index(index, drop=False).to_parquet()).frame.to_numpy().tolist() == VALUES
+
+
+@pytest.mark.parametrize("cell", ["a;b", "x|y|z", "2024-05-01 10:00", "one two", '"p, q"', "α→β"])
+@pytest.mark.parametrize("title", ["", "My houses\n"])
+def test_signs_inside_cells_do_not_change_the_delimiter(read, cell, title):
+    frame = read(f"{title}tag,{HEADER}\n" + "".join(f"{cell},{r}\n" for r in BODY.split())).frame
+    assert frame.to_numpy().tolist() == [[cell.strip('"'), *row] for row in VALUES]
+
+
+@pytest.mark.parametrize("name", ["Größe", "Fläche m²", "año", "température °C", "prix €"])
+@pytest.mark.parametrize("copies", [1, 500])
+def test_western_names_from_windows(read, name, copies):
+    content = CLEAN.replace("âge", name) + BODY * copies
+    assert list(read(content.encode("cp1252")).frame) == ["size", name, "price"]
+
+
+@pytest.mark.parametrize("delimiter", ",\t ")
+def test_three_decimals_throughout_are_decimals(read, delimiter):
+    content = "step,loss\n1,3.450\n2,2.125\n3,1.875\n".replace(",", delimiter)
+    assert read(content).frame["loss"].tolist() == [3.45, 2.125, 1.875]
+
+
+def test_r_writes_no_name_above_the_names_of_the_rows(read):
+    rows = "".join(f'"{at}" {row}\n' for at, row in enumerate(BODY.split(), 1))
+    frame = read(f"{HEADER}\n{rows}".replace(",", " ")).frame
+    assert frame[HEADER.split(",")].to_numpy().tolist() == VALUES
