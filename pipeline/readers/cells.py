@@ -3,22 +3,20 @@
 import re
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.errors import InputError, option
-from pipeline.numerics import Floats
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "?", "-", "--", "–", "—", ".", "<na>"}
     | {"#n/a", "#div/0!", "#value!", "#num!", "\\n"}
 )
-_USUAL_MISSING = pa.array(["", "NA", "?"])
-_WITH_COMMA = ".*,[0-9].*"
-_NONE = "none"  # an empty cell among numbers, but a category among words
+_NO_NUMBER = MISSING | {"none"}  # "None" is an empty cell among numbers, but a word among words.
 _SPACERS = " '’_\u00a0\u202f"
+_CURRENCY = "(?P<sign>[$€£¥₹₽])"
+_Columns = Mapping[str, pa.Array]
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -29,7 +27,8 @@ def _pattern(decimal: str) -> str:
 
 
 _NUMBER = {decimal: _pattern(decimal) for decimal in _OTHER_MARK}
-_ANY_NUMBER = re.compile("|".join(_NUMBER.values()))
+_ANY_NUMBER = re.compile(f"(?:{'|'.join(_NUMBER.values())})")
+_EMPTY_TEXT, _EMPTY_NUMBER = pa.array(MISSING), pa.array(_NO_NUMBER)
 
 
 def is_number(cell: str) -> bool:
@@ -37,82 +36,96 @@ def is_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING and cell.lower() != _NONE and not is_number(cell)
+    return cell.lower() not in _NO_NUMBER and not is_number(cell)
 
 
 def words_among_numbers(cells: pd.Series) -> pd.Series:
     """The cells that are not numbers, if most of the column's are; otherwise nothing."""
     filled = cells.dropna().astype("string")
-    numeric = filled.str.fullmatch(f"(?:{_ANY_NUMBER.pattern})").to_numpy(bool)
+    numeric = filled.str.fullmatch(_ANY_NUMBER.pattern).to_numpy(bool)
     return filled[~numeric] if numeric.sum() > len(filled) / 2 else filled[:0]
 
 
 def parse_columns(
-    columns: Mapping[str, pd.Series], decimal: str | None, delimiter: str
+    columns: _Columns, index: pd.Index, decimal: str | None, notes: list[str], points: bool = True
 ) -> tuple[pd.DataFrame, str]:
     """Columns of numbers as floats and the others as text, and the decimal mark."""
-    if decimal != "," and delimiter != ";":
-        # Arrow converts plain numbers many times faster than the patterns can match them.
-        plain = {name: _plain_floats(cells) for name, cells in columns.items()}
-        rest = {name: cells for name, cells in columns.items() if plain[name] is None}
-        if not any(cells.str.fullmatch(_WITH_COMMA).any() for cells in rest.values()):
-            others, _ = _parse_any(rest, ".", delimiter)
-            joined = {name: others[name] if name in rest else plain[name] for name in columns}
-            return pd.DataFrame(joined, next(iter(columns.values())).index), "."
-    return _parse_any(columns, decimal, delimiter)
-
-
-def _plain_floats(cells: pd.Series) -> Floats | None:
-    text = pa.array(cells)
-    try:
-        numbers = pc.cast(pc.if_else(pc.is_in(text, _USUAL_MISSING), None, text), pa.float64())
-    except pa.ArrowInvalid:
-        return None
-    return np.asarray(numbers.to_numpy(zero_copy_only=False))
-
-
-def _parse_any(
-    columns: Mapping[str, pd.Series], decimal: str | None, delimiter: str
-) -> tuple[pd.DataFrame, str]:
-    parsed, numeric = {}, {}
+    numeric = {name: found for name, cells in columns.items() if (found := _numerals(cells))}
+    decimal = decimal or _choose_decimal(numeric, index, points, notes)
+    parsed = {}
     for name, cells in columns.items():
-        lower = cells.str.lower()
-        parsed[name] = cells.mask(lower.isin(MISSING))
-        filled = cells[~lower.isin(MISSING | {_NONE})]
-        if filled.str.fullmatch(f"(?:{_ANY_NUMBER.pattern})").all():
-            numeric[name] = filled
-        else:
-            parsed[name] = parsed[name].str.replace("[\\s\u00a0\u202f]+", " ", regex=True)
-    decimal = decimal or _choose_decimal(numeric, delimiter)
-    for name, filled in numeric.items():
-        parsed[name] = _to_floats(name, filled, decimal).reindex(columns[name].index)
-    return pd.DataFrame(parsed), decimal
+        if name not in numeric:
+            text = pc.replace_substring_regex(cells, "[\\s\u00a0\u202f]+", " ")
+            parsed[name] = pd.arrays.ArrowStringArray(_without(text, _EMPTY_TEXT))
+            continue
+        cells, other = numeric.pop(name), _OTHER_MARK[decimal]
+        if _holds(cells, other):
+            if (at := _first_unlike(cells, _NUMBER[decimal])) >= 0:
+                raise InputError(
+                    f"{_cell(name, cells, index, at)} is no number with the decimal mark "
+                    f"{decimal!r}: use one mark throughout, and name it with {option('decimal')}"
+                )
+            cells = pc.replace_substring(cells, other, "")
+        parsed[name] = _floats(cells).to_numpy(zero_copy_only=False)
+    return pd.DataFrame(parsed, index), decimal
 
 
-def _choose_decimal(numeric: Mapping[str, pd.Series], delimiter: str) -> str:
-    """A cell such as 0,5 settles the mark; one such as 1,234 does not."""
-    for mark, other in _OTHER_MARK.items():
-        if any(not cells.str.fullmatch(_NUMBER[other]).all() for cells in numeric.values()):
-            return mark
-    doubtful = "[.,]" if delimiter == ";" else ","
+def _without(cells: pa.Array, empty: pa.Array) -> pa.Array:
+    return pc.if_else(pc.is_in(pc.ascii_lower(cells), empty), None, cells)
+
+
+def _holds(cells: pa.Array, sign: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, sign)).as_py())
+
+
+def _first_unlike(cells: pa.Array, pattern: str) -> int:
+    return int(pc.index(pc.match_substring_regex(cells, f"^{pattern}$"), False).as_py())
+
+
+def _floats(cells: pa.Array) -> pa.Array:
+    return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64())
+
+
+def _cell(name: str, cells: pa.Array, index: pd.Index, at: int) -> str:
+    return f"{index.name} {index[at]}: {cells[at].as_py()!r} in column {name!r}"
+
+
+def _numerals(cells: pa.Array) -> pa.Array | None:
+    """The cells with only their signs, digits and marks, or `None` if one is no number."""
+    cells = _without(cells, _EMPTY_NUMBER)
+    try:
+        _floats(cells)  # This is many times faster than matching the patterns.
+        return cells
+    except pa.ArrowInvalid:
+        if len(pc.unique(pc.struct_field(pc.extract_regex(cells, _CURRENCY).drop_null(), 0))) == 1:
+            sign = f"[ \u00a0]?{_CURRENCY}[ \u00a0]?"
+            cells = _without(pc.replace_substring_regex(cells, sign, ""), _EMPTY_NUMBER)
+    if _first_unlike(cells, _ANY_NUMBER.pattern) >= 0:
+        return None
+    cells = pc.replace_substring_regex(cells, f"[{_SPACERS}]", "")
+    return pc.replace_substring(pc.replace_substring(cells, "−", "-"), "∞", "inf")
+
+
+def _choose_decimal(numeric: _Columns, index: pd.Index, points: bool, notes: list[str]) -> str:
+    """A cell such as 0,5 settles the mark; one such as 1,234 or 1.234 does not.
+
+    `points` says that the file's delimiter is one that usually goes with decimal points.
+    """
+    doubts = []
     for name, cells in numeric.items():
-        if len(marked := cells[cells.str.contains(doubtful)]):
-            raise InputError(
-                f"line {marked.index[0]}: {marked.iloc[0]!r} in column {name!r} may have a decimal "
-                f"mark or a thousands separator: give {option('decimal', 'point')} "
-                f"or {option('decimal', 'comma')}"
-            )
+        if not (marks := [mark for mark in _OTHER_MARK if _holds(cells, mark)]):
+            continue
+        for mark in marks:
+            if _first_unlike(cells, _NUMBER[_OTHER_MARK[mark]]) >= 0:
+                return mark
+        # A program that prints three decimals gives them to every number, and so never 867.
+        fixed = points and _first_unlike(cells, ".*[.].*") < 0
+        doubts.append((fixed, _cell(name, cells, index, _first_unlike(cells, "[^.,]*"))))
+    if doubts:
+        fixed, cell = min(doubts, key=lambda doubt: doubt[0])
+        doubt = f"{cell} may have a decimal mark or a thousands separator"
+        point, comma = option("decimal", "point"), option("decimal", "comma")
+        if not fixed:
+            raise InputError(f"{doubt}: give {point} or {comma}")
+        notes.append(f"{doubt}: took it for a decimal point, and {comma} gives the other reading")
     return "."
-
-
-def _to_floats(name: str, cells: pd.Series, decimal: str) -> pd.Series:
-    if len(odd := cells[~cells.str.fullmatch(_NUMBER[decimal])]):
-        raise InputError(
-            f"line {odd.index[0]}: {odd.iloc[0]!r} in column {name!r} is no number with the "
-            f"decimal mark {decimal!r}: use one mark throughout, and "
-            f"name it with {option('decimal')}"
-        )
-    plain = cells.str.replace(f"[{_OTHER_MARK[decimal]}{_SPACERS}]", "", regex=True)
-    for written, meant in ((",", "."), ("−", "-"), ("∞", "inf")):
-        plain = plain.str.replace(written, meant, regex=False)
-    return plain.astype("float64[pyarrow]").astype(float)

@@ -9,11 +9,10 @@ from typing import Any
 import pandas as pd
 
 from pipeline.errors import InputError
-from pipeline.readers.arrays import parse_matrix_market, parse_numpy
-from pipeline.readers.files import CUT_OFF_NOTE, decode, read_bytes
-from pipeline.readers.libsvm import is_libsvm, parse_libsvm
+from pipeline.readers import arrays, formats
+from pipeline.readers.files import CUT_OFF_NOTE, SAVE_AS, decode, is_numpy, read_bytes
 from pipeline.readers.options import TableOptions
-from pipeline.readers.table import FileTable, from_frame, parse_table
+from pipeline.readers.table import FileTable, from_frame, is_binary_table, parse_table, parse_text
 
 _BRACKETED = re.compile(r'\s*(\{\s*"|\[\s*[\[{]|\[[-+.,\deE\s]+\]\s*$)')
 
@@ -28,24 +27,22 @@ class Arrays:
 
 def read_dataset(path: Path, options: TableOptions) -> FileTable | Arrays:
     data = read_bytes(path)
-    if data.startswith((b"\x93NUMPY", b"PK\x03\x04", b"PK\x05\x06")):
-        named = parse_numpy(path, data)
-        first = next(iter(named.values()))
-        if len(named) == 1 and first.dtype.names and first.ndim == 1:
-            return from_frame(pd.DataFrame(first))
-        return Arrays(named)
-    if not data.startswith(b"PAR1"):
-        text, _ = decode(path, data, options.encoding)
-        notes = () if text.endswith("\n") else (CUT_OFF_NOTE,)
-        if text[:100].lstrip().lower().startswith("%%matrixmarket"):
-            return Arrays({path.stem: parse_matrix_market(path, text)}, notes)
-        if _BRACKETED.match(text):
-            raise InputError(
-                f"{path.name} is JSON or a printed array: save the data as CSV, Parquet or .npy"
-            )
-        if options.delimiter is None and is_libsvm(text):
-            del data
-            features, labels = parse_libsvm(path, text)
-            return Arrays({"features": features, "labels": labels}, ("read as LIBSVM", *notes))
-        del text
-    return parse_table(path, data, options)
+    if is_numpy(data):
+        first, *others = (named := arrays.parse_numpy(path, data)).values()
+        is_records = not others and first.dtype.names and first.ndim == 1
+        return from_frame(pd.DataFrame(first)) if is_records else Arrays(named)
+    if is_binary_table(data):
+        return parse_table(path, data, options)
+    text, encoding = decode(path, data, options.encoding)
+    del data
+    notes = () if text.endswith("\n") else (CUT_OFF_NOTE,)
+    if text[:100].lstrip().lower().startswith("%%matrixmarket"):
+        return Arrays({path.stem: arrays.parse_matrix_market(path, text)}, notes)
+    if _BRACKETED.match(text):
+        raise InputError(f"{path.name} is JSON or a printed array: {SAVE_AS}")
+    if options.delimiter is None and not formats.ARFF.match(text) and arrays.is_libsvm(text):
+        features, labels = arrays.parse_libsvm(path, text)
+        return Arrays({"features": features, "labels": labels}, ("read as LIBSVM", *notes))
+    if options.header is None:
+        arrays.refuse_missing_banner(path, text)
+    return parse_text(path, text, encoding, options)

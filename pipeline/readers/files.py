@@ -1,100 +1,95 @@
 """From a path to bytes or text, with a plain refusal for what cannot be read."""
 
-import bz2
-import gzip
-import lzma
+import io
 import re
-import zlib
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
+from xopen import xopen
 
 from pipeline.errors import InputError, option
 
-MAX_BYTES = 2 * 10**9  # of a file, and of what it unpacks to
-MAX_SIDE = 50_000_000  # rows or columns of a sparse matrix
+# Bytes are counted after unpacking. Of a sparse matrix, only the stored entries are cells.
+LIMITS = {"bytes": 10**9, "bytes of text": 5 * 10**8, "lines": 10**7, "cells": 10**8}
+LIMITS |= {"columns": 10**5, "sparse rows or columns": 5 * 10**7}
 CUT_OFF_NOTE = "the last line has no line end: if the file was cut off, that row is wrong"
+SAVE_AS = "save the data as CSV, Parquet, a workbook or .npy"
 
-_UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-_REFUSED = {
-    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, which is never loaded",
-    (b"PK\x03\x04",): "a zip archive, such as a workbook or a checkpoint",
-    (b"\xd0\xcf\x11\xe0",): "an Excel workbook",
-    (b"\x89HDF", b"MATLAB "): "an HDF5 or MATLAB file",
-    (b"ARROW1", b"FEA1"): "a Feather file",
-    (b"version https://git-lfs",): "a Git LFS pointer, without the data",
-    (b"<!DOCTYPE", b"<!doctype", b"<html"): "a web page",
-}
+# A table has too few letters to choose among all code pages. Short chunks let its names count.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1"]
+_CHUNK = 64
+_NO_DATA = re.compile(r"(?i).*/|(.*/)?(\.|readme|licen[cs]e).*|.*\.(md|pdf|names|html?)")
 
 
-def require_size(path: Path, size: float) -> None:
-    if size > MAX_BYTES:
-        raise InputError(
-            f"{path.name} holds more than the limit of {MAX_BYTES / 1e9:g} GB: use fewer rows"
-        )
+def require_within(count: float, unit: str, subject: str = "it") -> None:
+    if count > LIMITS[unit]:
+        raise InputError(f"{subject} has more than the limit of {LIMITS[unit]:,} {unit}")
 
 
 def read_bytes(path: Path) -> bytes:
-    """The contents of a file, unpacked if it is compressed with gzip, bzip2 or xz."""
+    """The contents of a file, unpacked if it is compressed or is a zip archive of one file."""
     if not path.is_file():
         raise InputError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
-    require_size(path, path.stat().st_size)
+    require_within(path.stat().st_size, "bytes", path.name)
     try:
-        with path.open("rb") as stream:
-            start = stream.read(8)
-        opener = next((o for magic, o in _UNPACKERS.items() if start.startswith(magic)), open)
-        blocks: list[bytes] = []
-        with opener(path, "rb") as stream:  # type: ignore[operator]
-            while block := stream.read(2**24):
-                blocks.append(block)
-                require_size(path, sum(map(len, blocks)))
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-        raise InputError(f"{path.name} is cut off or damaged: {error}") from None
+        packed, held = io.BytesIO(path.read_bytes()), io.BytesIO()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}") from None
-    if not blocks:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    with parsing(path, "compressed"), xopen(packed, "rb", threads=0) as stream:
+        while held.write(stream.read(2**22)):
+            require_within(held.tell(), "bytes", path.name)
+    if not (data := held.getvalue()):
         raise InputError(f"{path.name} is empty")
-    return b"".join(blocks)
+    return _unzipped(path, data) if data.startswith(b"PK\3\4") else data
+
+
+def _unzipped(path: Path, data: bytes) -> bytes:
+    """Workbooks and .npz files are zip archives too, and they stay whole."""
+    with parsing(path, "zip, workbook or .npz"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        require_within(sum(member.file_size for member in archive.infolist()), "bytes", path.name)
+        names = [name for name in archive.namelist() if not _NO_DATA.fullmatch(name)]
+        if is_numpy(data) or {"[Content_Types].xml", "mimetype"} & set(names):
+            return data
+        if len(names) != 1:
+            raise InputError(f"{path.name} is a zip archive of {names[:8]}: unpack the one table")
+        return archive.read(names[0])
+
+
+def is_numpy(data: bytes) -> bool:
+    """Whether it is an .npy file, or a zip archive whose last member is one."""
+    return data[:6] == b"\x93NUMPY" or bool(re.search(rb"(?s)\.npy.{0,99}PK\x05\x06", data[-200:]))
 
 
 def decode(path: Path, data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, with plain line ends and no byte-order mark, and the name of its encoding."""
-    for magic, kind in _REFUSED.items():
-        if data.startswith(magic):
-            raise InputError(f"{path.name} is {kind}: save the data as CSV, Parquet or .npy")
-    encoding = encoding or _guess_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except LookupError:
+    require_within(len(data), "bytes of text", path.name)
+    allowed = [encoding] if encoding else _ENCODINGS
+    readings = from_bytes(data, cp_isolation=allowed, chunk_size=_CHUNK, threshold=99)
+    found = min(readings, key=_doubt, default=None)
+    if found is None:
+        raise InputError(f"{path.name} is not {encoding} text: check {option('encoding')}")
+    text = str(found)
+    if "\0" in text or re.search("[\1-\6]", text[:100]):
         raise InputError(
-            f"{option('encoding', encoding)} is unknown: try utf-8 or cp1252"
-        ) from None
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(
-            f"{path.name} is not {encoding} text: it is binary or cut off, or it "
-            f"needs {option('encoding')}"
+            f"{path.name} is cut off, or is binary in a format that is not read (such as HDF5, "
+            f"MATLAB, Feather, or a pickle, which is never loaded): {SAVE_AS}"
         )
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\r\n", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{path.name} is empty")
-    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
+    require_within(text.count("\n"), "lines", path.name)
+    return text, found.encoding.replace("_", "-")
 
 
-def _guess_encoding(data: bytes) -> str:
-    wide = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-    if b"\0" not in data[:4096]:
-        try:
-            data.decode()
-        except UnicodeError:
-            # Only names depend on this choice. Windows writes cp1252, which lacks five bytes.
-            return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", data) else "cp1252"
-        return "utf-8"
-    match = from_bytes(data[: 2**16], cp_isolation=wide).best()
-    return match.encoding.replace("_", "-") if match else "utf-8"
+def _doubt(reading: CharsetMatch) -> tuple[object, ...]:
+    """The library ranks readings as prose. A table has digits, and is UTF-8 if it can be."""
+    start, pages = str(reading)[: 2**16], reading.could_be_from_charset
+    is_table = "\0" not in start and re.search(r"[0-9\n]", start)
+    return not is_table, "utf_8" not in pages, reading.chaos, "cp1252" not in pages
 
 
 @contextmanager
@@ -102,7 +97,7 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
     """Turn a library's complaint about a file, which can be of any type, into a refusal."""
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:
         raise InputError(f"{path.name} is cut off, or is no valid {kind} file: {error}") from None

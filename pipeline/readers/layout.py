@@ -1,22 +1,24 @@
-"""Where a text table starts, what parts its cells, and whether it has names."""
+"""What parts the cells of a text table, where its data starts, and whether it has names."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from pipeline.errors import InputError, option
 from pipeline.readers.cells import is_number, is_word
+from pipeline.readers.files import require_within
 from pipeline.readers.options import TableOptions
 
-DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-_SAMPLE_ROWS = 200
-_SAMPLE_CELLS = 50_000
-_ONE_COLUMN = "\x1f"  # a delimiter that no text holds
+# Where several would fit, the first is taken: commas and blanks also occur inside cells.
+DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_ONE_COLUMN = "\x1f"  # No text holds this delimiter.
+_DECIMAL_COMMA = re.compile(r"(?i)-?\d+,\d+(e[-+]?\d+)?")
+_WORDED = re.compile(r"(?!# ).*?\w")
+_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 50_000
 
 
 class Row(NamedTuple):
@@ -29,27 +31,20 @@ class Row(NamedTuple):
         alone = not any(self.cells[1:]) or first == "#" or first.startswith("# ")
         return first.startswith("#") and alone and is_word(first)
 
-    @property
-    def is_units(self) -> bool:
-        return all(re.fullmatch(r"[(\[][^\d].*[)\]]|", cell.strip()) for cell in self.cells)
 
-
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     delimiter: str
     width: int
-    header: Row | None
-    first_line: int  # of the data
+    headers: list[Row]  # The first has the names. Any others hold units, or name groups.
+    first_line: int  # The data starts here.
 
 
-def split_rows(
-    text: str, delimiter: str, first_line: int, *, strict: bool = False
-) -> Iterator[Row]:
+def split_rows(text: str, delimiter: str, first_line: int, strict: bool = True) -> Iterator[Row]:
     """The rows that are not blank."""
-    lines: Iterator[str] = islice(io.StringIO(text), first_line - 1, None)
+    lines = (m[0] for m in islice(re.finditer(".+\n?|\n", text), first_line - 1, None))
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    elif strict and delimiter != "\t":  # blanks after a closing quote are no fault
+    elif delimiter != "\t" and '" ' in text:  # Blanks after a closing quote are no fault.
         lines = (re.sub(rf'" +(?=[{re.escape(delimiter)}\n]|$)', '"', line) for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = first_line
@@ -60,115 +55,98 @@ def split_rows(
             line = first_line + reader.line_num
     except csv.Error as error:
         if strict:
-            raise InputError(
-                f"line {line} has a quote that is not closed properly, or the file is cut off "
-                f"({error})"
-            ) from None
+            raise InputError(f"line {line} is cut off, or has an open quote ({error})") from None
 
 
-def find_layout(text: str, options: TableOptions) -> Layout:
-    end = text.find("\n", 2**22)
-    start = text if end < 0 else text[:end]
-    delimiter = options.delimiter or _choose_delimiter(start, options)
-    rows = _sample(start, delimiter, options.header or 1)
-    body = [row for row in rows if not row.is_comment]
-    if not body:
+def find_delimiter(text: str, first_line: int) -> str:
+    """Titles and footers mislead the sniffer, so it sees the names with one row at a time."""
+    start = re.sub(r""""[^"]{0,2000}"|['"]""", "q", text[: 2**18]).split("\n")[first_line - 1 :]
+    lines = [re.sub(" +", " ", s.strip(" ")) for s in start[:_SAMPLE_ROWS] if _WORDED.match(s)]
+    rows = lines[len(lines) // 2 :][:15]
+    names = [line for line in lines[: len(lines) // 2] if not re.search(r"\b\d", line)]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(DELIMITERS)
+    for above in (*([line] for line in names[:-3:-1]), []):
+        votes: Counter[str] = Counter()
+        for row in rows:
+            allowed = "".join(DELIMITERS if re.search(r"\d", row) else list(DELIMITERS)[:-1])
+            with suppress(csv.Error):
+                votes[sniffer.sniff("\n".join([*above, row]), allowed).delimiter] += 1
+        if votes and 2 * max(votes.values()) >= len(rows):
+            return max(DELIMITERS, key=votes.__getitem__)
+    return _ONE_COLUMN
+
+
+def find_layout(text: str, delimiter: str, options: TableOptions) -> Layout:
+    rows: list[Row] = []
+    for line, cells in split_rows(text, delimiter, options.header or 1, strict=False):
+        require_within(len(cells), "columns", f"line {line}")
+        rows.append(Row(line, [cell.strip() for cell in cells]))
+        if len(rows) >= min(_SAMPLE_ROWS, 8 + _SAMPLE_CELLS // len(cells)):
+            break
+    if not (body := [row for row in rows if not row.is_comment]):
         raise InputError("there are no rows of data")
-    width = _usual_width(body)
-    if options.header:
-        if rows[0].line != options.header:
-            raise InputError(
-                f"line {options.header} is blank, so it cannot be the {option('header')}"
-            )
-        return Layout(delimiter, max(width, len(rows[0].cells)), rows[0], rows[0].line + 1)
-    numeric = _numeric_columns(body, width)
+    if options.header and rows[0].line != options.header:
+        raise InputError(f"line {options.header} is blank, so it cannot be the {option('header')}")
+    width = max((n, width) for width, n in Counter(len(row.cells) for row in body).items())[1]
+    if delimiter == "," and width == 2 and _may_be_decimals(body, options):
+        return find_layout(text, _ONE_COLUMN, options)
+    later = zip(*(r.cells for r in body[len(body) // 2 :] if len(r.cells) == width), strict=True)
+    numeric = [at for at, c in enumerate(later) if sum(map(is_number, c)) > sum(map(is_word, c))]
     first = next((row for row in body if _is_data(row, numeric, width)), body[0])
     if options.header == 0:
-        first = next(row for row in body if row is first or _is_full(row, width))
-        return Layout(delimiter, width, None, first.line)
-    if not numeric:
-        return Layout(delimiter, width, first, first.line + 1)
-    header = _named_header([row for row in rows if row.line < first.line], numeric, width)
-    if header is None and _is_numeric_header(first, [r for r in body if r.line > first.line]):
-        header = first
+        first = next(row for row in body if row is first or _is_data(row, [], width))
+        return Layout(delimiter, width, [], first.line)
+    above = [row for row in rows if row.line < first.line]
+    if options.header or not numeric:
+        header: Row | None = rows[0] if options.header else first
+    elif not (header := _named_header(above, numeric, width)):
+        header = first if _is_numeric_header(first, body[body.index(first) + 1 :]) else None
     if header is None:
-        _refuse_too_few_names([row for row in body if row.line < first.line], delimiter, width)
-        return Layout(delimiter, width, None, first.line)
-    return Layout(delimiter, max(width, len(header.cells)), header, header.line + 1)
+        # Too few names would pass for a title, and numbers split at their commas for columns.
+        line, names = next((row for row in above[::-1] if not row.is_comment), first)
+        if 1 < len(names) < width and all(map(is_word, names)) and delimiter != " ":
+            raise InputError(
+                f"line {line} has {len(names)} names for {width} columns: do numbers with commas "
+                f"lack their quotes? If the line is a title, give {option('header', 'none')}"
+            )
+        return Layout(delimiter, width, [], first.line)
+    headers = _with_neighbours(header, above, numeric, bool(options.header))
+    return Layout(delimiter, max(width, len(header.cells)), headers, max(headers).line + 1)
 
 
-def _sample(text: str, delimiter: str, first_line: int) -> list[Row]:
-    rows, cells = [], 0
-    for row in islice(split_rows(text, delimiter, first_line), _SAMPLE_ROWS):
-        rows.append(Row(row.line, [cell.strip() for cell in row.cells]))
-        cells += len(row.cells)
-        if cells > _SAMPLE_CELLS and len(rows) >= 20:
-            break
-    return rows
+def _with_neighbours(header: Row, above: list[Row], numeric: list[int], given: bool) -> list[Row]:
+    """Units stand below the names. Groups stand above them, and repeat or leave gaps."""
+    others = {row.line - header.line: row for row in above if len(row.cells) == len(header.cells)}
+    if (upper := others.get(-1)) and not upper.is_comment and not given:
+        is_names = len({*upper.cells} - {""}) == len(upper.cells) > 2
+        return [upper, header] if is_names else [header, upper]
+    if (lower := others.get(1)) and not any(is_number(lower.cells[at]) for at in numeric):
+        return [header, lower] if len(numeric) > 1 or _is_bracketed(lower.cells) else [header]
+    return [header]
 
 
-def _usual_width(rows: list[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: (widths[width], width))
-
-
-def _choose_delimiter(text: str, options: TableOptions) -> str:
-    """The one that leaves the least text outside of numbers, in rows of equal length."""
-    scores: dict[str, float] = {}
-    most_even = 0.0
-    for delimiter in (*DELIMITERS, _ONE_COLUMN):
-        rows = [r for r in _sample(text, delimiter, options.header or 1) if not r.is_comment]
-        if not rows or ((width := _usual_width(rows)) == 1 and delimiter != _ONE_COLUMN):
-            continue
-        if delimiter == "," and width == 2 and _may_be_decimals(rows, options):
-            return _ONE_COLUMN
-        if delimiter == " " and scores and re.search(r'"[\t;,|]"', text):
-            continue  # the blanks are inside quoted cells
-        even = [row for row in rows if len(row.cells) == width]
-        if (
-            delimiter == " "
-            and len(even) / len(rows) <= most_even
-            and any(map(is_word, even[-1].cells))
-        ):
-            continue  # the blanks are those of a text
-        numbers = sum(len(cell) + 1 for row in even for cell in row.cells if not is_word(cell))
-        scores[delimiter] = numbers / sum(len(cell) + 1 for row in rows for cell in row.cells)
-        most_even = max(most_even, len(even) / len(rows) if numbers else 0)
-    # Blanks and commas also occur inside cells, so the later delimiters must do clearly better.
-    best = max(scores.values(), default=0.0)
-    return next((d for d, score in scores.items() if score >= 0.8 * best), _ONE_COLUMN)
+def _is_bracketed(cells: list[str]) -> bool:
+    return all(re.fullmatch(r"[(\[][^\d].*[)\]]|", cell) for cell in cells)
 
 
 def _may_be_decimals(rows: list[Row], options: TableOptions) -> bool:
     """Whether lines such as 0,25 are one column; only a pair of names or an option rules it out."""
-    pairs = [row for row in rows if len(row.cells) == 2]
-    if not all(re.fullmatch(r"(?i)-?\d+,\d+(e[-+]?\d+)?", ",".join(r.cells)) for r in pairs):
+    pairs = {row.line: ",".join(row.cells) for row in rows if len(row.cells) == 2}
+    if options.delimiter or not all(map(_DECIMAL_COMMA.fullmatch, pairs.values())):
         return False
     if options.decimal is None:
         raise InputError(
-            f"line {pairs[0].line}: {','.join(pairs[0].cells)!r} may be one number or two: "
+            f"line {min(pairs)}: {pairs[min(pairs)]!r} may be one number or two: "
             f"give {option('decimal', 'comma')} or {option('delimiter', 'comma')}"
         )
     return options.decimal == ","
 
 
-def _numeric_columns(rows: list[Row], width: int) -> list[int]:
-    later = [row.cells for row in rows[len(rows) // 2 :] if len(row.cells) == width]
-    return [
-        index
-        for index, cells in enumerate(zip(*later, strict=True))
-        if sum(map(is_number, cells)) > sum(map(is_word, cells))
-    ]
-
-
-def _is_full(row: Row, width: int) -> bool:
-    return len(row.cells) == width and sum(map(bool, row.cells)) > width / 2
-
-
 def _is_data(row: Row, numeric: list[int], width: int) -> bool:
     if not numeric:
-        return _is_full(row, width)
-    cells = [row.cells[index] for index in numeric if index < len(row.cells)]
+        return len(row.cells) == width and sum(map(bool, row.cells)) > width / 2
+    cells = [row.cells[at] for at in numeric if at < len(row.cells)]
     return len(row.cells) >= width and any(map(is_number, cells)) and not any(map(is_word, cells))
 
 
@@ -176,13 +154,16 @@ def _named_header(rows: list[Row], numeric: list[int], width: int) -> Row | None
     """Of the rows above the data, the last with the most words where numbers follow."""
     candidates = []
     for row in rows:
-        cells = _uncommented(row.cells, width) if row.is_comment else row.cells
-        above = [cells[index] for index in numeric if index < len(cells)]
+        cells = row.cells
+        if row.is_comment:  # NumPy writes the names as a comment.
+            cells = [cells[0].lstrip("# "), *cells[1:]]
+            cells = cells[1:] if not cells[0] and len(cells) > width else cells
+        above = [cells[at] for at in numeric if at < len(cells)]
         words = [cell for cell in above if is_word(cell)]
         fits = len(cells) == width if row.is_comment else len(cells) >= width - 1
         filled = sum(map(bool, cells)) >= min(width, 2) - (not cells[0])
-        if words and fits and filled and not Row(row.line, cells).is_units:
-            plain = any(not re.search(r"\b\d", word) for word in words)  # unlike "about 7"
+        if words and fits and filled and not _is_bracketed(cells):
+            plain = any(not re.search(r"\b\d", word) for word in words)  # Unlike "about 7".
             rank = (not row.is_comment, len(cells) <= width, len(words), plain, row.line)
             candidates.append((rank, Row(row.line, cells), above))
     if not candidates:
@@ -190,25 +171,8 @@ def _named_header(rows: list[Row], numeric: list[int], width: int) -> Row | None
     _, header, above = max(candidates)
     numbers = [cell for cell in above if is_number(cell)]
     if len(numbers) >= len(above) / 2 and not (len(numbers) > 1 and _rising(numbers)):
-        raise _names_or_data(header)  # it may be the first row of data, with a slip in it
+        raise _names_or_data(header)  # It may be the first row of data, with a slip in it.
     return header
-
-
-def _refuse_too_few_names(above: list[Row], delimiter: str, width: int) -> None:
-    """They would pass for a title, and numbers that their decimal commas split for two columns."""
-    if above and delimiter != " ":
-        line, names = above[-1]
-        if 1 < len(names) < width and all(map(is_word, names)):
-            raise InputError(
-                f"line {line} has {len(names)} names for {width} columns: do numbers with commas "
-                f"lack their quotes? If the line is a title, give {option('header', 'none')}"
-            )
-
-
-def _uncommented(cells: list[str], width: int) -> list[str]:
-    """NumPy writes the names as a comment."""
-    cells = [cells[0].lstrip("# "), *cells[1:]]
-    return cells[1:] if not cells[0] and len(cells) > width else cells
 
 
 def _names_or_data(row: Row) -> InputError:

@@ -1,5 +1,6 @@
-"""What a user can state about a text table, where the file alone leaves it open."""
+"""What a user can state about a table, where the file alone leaves it open."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,40 +14,23 @@ _DECIMALS = {"point": ".", ".": ".", "comma": ",", ",": ","}
 class TableOptions:
     """`None` leaves the choice to the reader."""
 
-    delimiter: str | None = None  # one character; a space stands for any run of blanks
-    decimal: str | None = None  # "." or ","
-    header: int | None = None  # the line that holds the names, or 0 if none does
+    delimiter: str | None = None  # It is one character; a space stands for any run of blanks.
+    decimal: str | None = None  # It is "." or ",".
+    header: int | None = None  # This line holds the names; 0 says that none does.
     encoding: str | None = None
+    sheet: str | None = None
 
     @classmethod
-    def from_words(
-        cls, delimiter: str | None, decimal: str | None, header: str | None, encoding: str | None
-    ) -> Self:
-        """From the options as a user types them."""
-        return cls(
-            None if delimiter is None else _parse_delimiter(delimiter),
-            None if decimal is None else _parse_decimal(decimal),
-            None if header is None else _parse_header(header),
-            encoding,
-        )
-
-
-def _parse_delimiter(text: str) -> str:
-    delimiter = _DELIMITERS.get(text.lower(), text)
-    if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise InputError("a delimiter is comma, semicolon, tab, space, or one character")
-    return delimiter
-
-
-def _parse_decimal(text: str) -> str:
-    if text.lower() not in _DECIMALS:
-        raise InputError("the decimal mark is point or comma")
-    return _DECIMALS[text.lower()]
-
-
-def _parse_header(text: str) -> int:
-    if text.lower() == "none":
-        return 0
-    if not text.isdecimal() or int(text) == 0:
-        raise InputError("the header is a line number, counted from 1, or none")
-    return int(text)
+    def from_words(cls, *words: str | None) -> Self:
+        """From the options as a user types them, in the order of the fields."""
+        delimiter, decimal, header, *rest = words
+        if delimiter is not None:
+            delimiter = _DELIMITERS.get(delimiter.lower(), delimiter)
+            if len(delimiter) != 1 or delimiter in '"\r\n':
+                raise InputError("a delimiter is comma, semicolon, tab, space, or one character")
+        if decimal is not None and not (decimal := _DECIMALS.get(decimal.lower())):
+            raise InputError("the decimal mark is point or comma")
+        if header is not None and not re.fullmatch(r"(?i)none|0*[1-9][0-9]{0,8}", header):
+            raise InputError("the header is a line number, counted from 1, or none")
+        line = None if header is None else int(header) if header.isdecimal() else 0
+        return cls(delimiter, decimal, line, *rest)

@@ -34,7 +34,7 @@ def saved(write, *arrays, **named):
 
 def workbook(stream):
     with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr("xl/workbook.xml", "")
+        archive.writestr("[Content_Types].xml", "")
 
 
 @pytest.mark.parametrize(
@@ -80,13 +80,13 @@ def test_times_of_day_are_not_libsvm(read):
 
 
 REFUSED = {
-    "line 5 has '2:'.*cut off": LIBSVM + "1 1:4 2:",
-    "line 5 has the index 2 twice": LIBSVM + "1 2:4 2:5\n",
-    "line 5 has '1,2'": LIBSVM + "1,2 2:4\n",
+    "line 5 .*cut off": LIBSVM + "1 1:4 2:",
+    "line 5 .*unique": LIBSVM + "1 2:4 2:5\n",
+    "line 5 .*several labels": LIBSVM + "1,2 2:4\n",
     "line 5.*limit": LIBSVM + "1 99999999999:4\n",
     "cut off.*NumPy": saved(np.save, MATRIX)[:-9],
-    "no valid NumPy": saved(np.savez, MATRIX)[:-30],
-    "workbook": saved(workbook),
+    "no valid .*npz": saved(np.savez, MATRIX)[:-30],
+    "no valid workbook": saved(workbook),
     "cut off.*Matrix Market": MARKET + "2 2 3\n1 1 1.5\n",
     "line 3": MARKET + "2 2 1\n1 1 1,5\n",
     "both triangles": MARKET.replace("general", "symmetric") + "2 2 2\n2 1 1\n1 2 1\n",

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from pipeline.errors import InputError
 from pipeline.readers import files
-from pipeline.readers.table import TableOptions, find_column, parse_table, read_table
+from pipeline.readers.options import TableOptions
+from pipeline.readers.table import find_column, parse_table, read_table
 
 CLEAN = "size,âge,price\n1.5,30,1200.25\n-0.25,41,980.5\n3.75,52,2100.75\n2.5,23,1500.5\n"
 VALUES = [[1.5, 30, 1200.25], [-0.25, 41, 980.5], [3.75, 52, 2100.75], [2.5, 23, 1500.5]]
@@ -69,6 +70,7 @@ SAVED = {
     "tabs and decimal commas": GERMAN.replace(";", "\t"),
     "groups above the names": "house,house,sale\n" + CLEAN,
     "merged groups above the names": "house,,sale\n" + CLEAN,
+    "details of the export": "".join(f"Key{n}: value\n" for n in range(3)) + GERMAN,
     "title with two commas": "Houses, flats, cabins\n" + GERMAN,
     "blanks after quotes": '"size" ,"âge" ,"price" \n' + BODY,
     "mean": CLEAN + "Mean,36.5,1445.5\n",
@@ -172,7 +174,7 @@ def test_refusals_name_the_cause(read, content, cause):
 
 
 def test_the_size_limit_holds_for_what_a_file_unpacks_to(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    monkeypatch.setitem(files.LIMITS, "bytes", 1000)
     with pytest.raises(InputError, match="limit"):
         read(gzip.compress(CLEAN.encode() * 100))
 
@@ -268,6 +270,11 @@ def test_western_names_from_windows(read, name, copies):
 def test_three_decimals_throughout_are_decimals(read, delimiter):
     content = "step,loss\n1,3.450\n2,2.125\n3,1.875\n".replace(",", delimiter)
     assert read(content).frame["loss"].tolist() == [3.45, 2.125, 1.875]
+
+
+def test_one_column_of_words_with_blanks(read):
+    labels = ["not spam", "spam", "not spam", "not spam", "not spam"]
+    assert read("\n".join(["label", *labels, ""])).frame["label"].tolist() == labels
 
 
 def test_r_writes_no_name_above_the_names_of_the_rows(read):
