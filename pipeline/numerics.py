@@ -37,8 +37,20 @@ def log_sum(log_terms: Floats) -> Floats:
 def log_power(log_base: ArrayLike, power: ArrayLike) -> Floats:
     """log(base^power), with 0⁰ = 1."""
     with np.errstate(invalid="ignore"):
-        product = np.multiply(power, log_base)
-    return np.where(np.equal(power, 0), 0.0, product)
+        product = np.asarray(np.multiply(power, log_base))
+    product[np.isnan(product)] = 0
+    return product
+
+
+def gauss_rule(sizes: Floats, nodes: int) -> tuple[Floats, Floats]:
+    """Gauss rules on (−½, ½) for the mean over `size` evenly spaced points (Golub and Welsch)."""
+    k = np.arange(1, nodes)
+    jacobi = np.zeros((len(sizes), nodes, nodes))
+    jacobi[:, k, k - 1] = k * np.sqrt(
+        np.maximum(1 - (k / sizes[:, None]) ** 2, 0) / (16 * k**2 - 4)
+    )
+    positions, vectors = np.linalg.eigh(jacobi)
+    return positions, vectors[:, 0, :] ** 2
 
 
 def checkpoints(horizon: int, count: int) -> Floats:

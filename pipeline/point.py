@@ -34,6 +34,7 @@ from pipeline.theory.constants import Constants, PowerLaws, gap_exponent
 from pipeline.theory.laws import Law
 
 _KEPT_MODES = 400  # The spectrum's figure needs no more.
+_STRETCHED = "the schedule is stretched to the horizon, so only its final gap follows a law"
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,10 @@ def run_stages(point: Point, prepare: Callable[[Problem, int], Prepared]) -> Poi
     run = method.run(instance, step, checkpoints(at.horizon, at.checkpoints), at.seed)
     _summarize(instance, run, step, resolution.elapsed, record)
 
-    _fit(run, instance.accuracy, record)
+    if method.depends_on_horizon(at.horizon):
+        record.inapplicable[names.FIT] = _STRETCHED
+    else:
+        _fit(run, instance.accuracy, record)
 
     alpha, beta = problem.exponents(at)
     record.add({names.ALPHA_PREDICTED: alpha, names.BETA_PREDICTED: beta})
@@ -188,7 +192,10 @@ def _check_law(
                 law.require(constants, gap_exponent(alpha, beta))
                 asymptote = law.asymptote(gap_exponent(alpha, beta), alpha)
                 record.add({names.EXPONENT_PREDICTED: asymptote.exponent})
-                record.note(names.REGIME, Verdict.BORDER if asymptote.border else "power law")
+                record.note(
+                    names.REGIME,
+                    Verdict.BORDER if asymptote.is_border(point.at.horizon) else "power law",
+                )
         laws = point.problem.power_laws(point.at)
         if laws is None:
             if spectrum_fit is None or not isinstance(constants.problem, Spectrum):

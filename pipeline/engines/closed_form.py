@@ -1,30 +1,42 @@
-"""Constant-step gradient descent on a spectrum, at a cost that does not depend on the horizon."""
+"""Descent without momentum on a spectrum, at a cost that does not depend on the horizon.
 
-import math
-from collections.abc import Callable
+A mode shrinks by p_k = Π (1 − γ_t h). At a constant step that is a power; under a schedule, its
+logarithm is summed by quadrature. The sum Σ γ_t p_{t−1} telescopes to (1 − p_k)/h, which gives
+every average.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 
-from pipeline.numerics import Floats, log, log_power, log_sum
+from pipeline.numerics import Floats, exp, log, log_power, log_sum
 from pipeline.records import Recurrence, Spectrum, Trajectory, names
+from pipeline.records.panels import Panels
 
-_BLOCK = 2**20  # This many entries of the table of steps by atoms are held at once.
+_TABLE = 2**20  # This many entries of the table of steps by atoms are held at once.
+
+# Given atoms, and the two ends of some stretches of steps, this gives log|Π (1 − γ_t h)| over each
+# stretch, the number of negative factors in it, and Σγ_t.
+Product: TypeAlias = Callable[[slice, Floats, Floats], tuple[Floats, Floats, Floats]]
 
 
 def run(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Trajectory:
-    # At γh₁ = 1 and 2 the last bit decides between two behaviours, so it is taken as it was typed.
-    step_size = float(f"{recurrence.at(np.ones(1)).steps[0] * spectrum.smoothness:.15g}")
-    shrinkage = _average_iterate if recurrence.output == "average" else _last_iterate
-    log_shrinkage = shrinkage(spectrum, step_size)
-    finite_distance = spectrum.log_squared_radius < math.inf
-    gaps, distances = [], []
-    for block in np.array_split(steps, len(steps) * len(spectrum.log_rank) // _BLOCK + 1):
-        table = log_shrinkage(block[:, None])
-        gaps.append(log_sum(table + spectrum.log_energy))
-        if finite_distance:
-            distances.append(log_sum(table + spectrum.log_error) / 2)
-    curves = {names.DISTANCE: np.concatenate(distances)} if finite_distance else {}
-    return Trajectory(steps, np.concatenate(gaps), not 0 <= step_size <= 2, curves)
+    has_distance = spectrum.log_squared_radius < np.inf and recurrence.output != "best"
+    weights = np.stack([spectrum.log_energy, *[spectrum.log_error] * has_distance])
+    parts = [
+        _log_sums(table, weights[:, atoms]) for atoms, table in _tables(spectrum, recurrence, steps)
+    ]
+    log_gap, *log_squared_distance = np.logaddexp.reduce(parts)
+    if recurrence.output == "best":
+        log_gap = np.minimum.accumulate(log_gap)
+    curves = {names.DISTANCE: log_squared_distance[0] / 2} if has_distance else {}
+    return Trajectory(steps, log_gap, recurrence.diverges(spectrum.smoothness, log_gap), curves)
+
+
+def log_shrinkage(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
+    """The factor by which each atom's gap has shrunk, with a row for each step."""
+    return np.hstack([table for _, table in _tables(spectrum, recurrence, steps)])
 
 
 def log_odds(left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> Callable[[float], float]:
@@ -33,14 +45,76 @@ def log_odds(left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> Callable
     Both are integrals of a completely monotone function of the curvature, so Gauss's rule is
     below each and Radau's above it. Unlike a₀, the gap that is gone stays finite at curvature 0.
     """
-    left_shrinkage, gone_shrinkage = _last_iterate(left, step_size), _last_iterate(gone, step_size)
+    left_factor, gone_factor = _contraction(left, step_size)[1], _contraction(gone, step_size)[1]
 
     def at(step: float) -> float:
-        log_left = log_sum(left.log_energy + left_shrinkage(np.array(step)))
-        log_gone = log_sum(gone.log_energy + log(-np.expm1(gone_shrinkage(np.array(step)))))
+        log_left = log_sum(left.log_energy + log_power(left_factor, 2 * step))
+        log_gone = log_sum(gone.log_energy + log(-np.expm1(log_power(gone_factor, 2 * step))))
         return float(log_left) - float(log_gone)
 
     return at
+
+
+def _tables(
+    spectrum: Spectrum, recurrence: Recurrence, steps: Floats
+) -> Iterator[tuple[slice, Floats]]:
+    # The best iterate is chosen among θ₀ … θ_{k−1}, as the bounds on it are.
+    ends = np.maximum(steps - 1, 0) if recurrence.output == "best" else steps
+    starts, zeros = recurrence.average_starts(ends), np.zeros_like(steps)
+    product = _product(spectrum, recurrence, np.union1d(starts, np.append(0, ends)))
+    width = _TABLE // max(len(steps), 1000)
+    for first in range(0, len(spectrum.log_rank), width):
+        atoms = slice(first, first + width)
+        if recurrence.output != "average":
+            yield atoms, 2 * product(atoms, zeros, ends)[0]
+            continue
+        log_size, negative, step_sum = product(atoms, starts, ends)
+        smaller = np.expm1(-np.abs(log_size))  # Of |p|^±1 − 1, this one cannot overflow.
+        log_moved = log(np.where(negative % 2 == 1, 2 + smaller, -smaller)) + np.maximum(
+            log_size, 0
+        )
+        log_reach = log(np.abs(step_sum)) + spectrum.log_curvature[atoms]
+        frozen = log_reach < -400
+        log_mean = np.where(frozen, 0.0, log_moved - np.where(frozen, 0, log_reach))
+        yield atoms, 2 * (log_mean + (product(atoms, zeros, starts)[0] if starts.any() else 0))
+
+
+def _product(spectrum: Spectrum, recurrence: Recurrence, edges: Floats) -> Product:
+    if recurrence.has_constant_step:
+        step = recurrence.longest_step(0)
+        # At γh₁ = 1 and 2 the last bit decides between two behaviours, so it is taken as typed.
+        step_size = float(f"{recurrence.at(np.ones(1)).steps[0] * spectrum.smoothness:.15g}")
+        rate, log_factor = _contraction(spectrum, step_size)
+
+        def power(atoms: slice, starts: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
+            count = (ends - starts)[:, None]
+            negative = count * (rate[atoms] > 1) if rate[0] > 1 else 0 * count
+            return log_power(log_factor[atoms], count), negative, step * count
+
+        return power
+
+    panels = Panels.through(recurrence, edges)
+    assert panels, "the engine was chosen because the schedule is smooth"
+    sizes, _, weights = panels.rule
+
+    def by_panels(atoms: slice, starts: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
+        curvature, totals = exp(spectrum.log_curvature[atoms]), 0.0
+        for size, weight in zip(sizes.T, weights.T, strict=True):
+            rates = np.outer(size, curvature)
+            # Past 1 the factor is negative, and its size is 1 − (2 − γh).
+            logs = np.log1p(-np.minimum(np.minimum(rates, 2 - rates), 1 - 1e-16))
+            totals += weight[:, None] * np.stack([logs, rates > 1])
+        sums = np.pad(np.cumsum(totals, axis=1), ((0, 0), (1, 0), (0, 0)))
+        log_size, negative = (
+            sums[:, panels.edges.searchsorted(ends)] - sums[:, panels.edges.searchsorted(starts)]
+        )
+        return (
+            log_size,
+            negative.round(),
+            (panels.step_sums(ends) - panels.step_sums(starts))[:, None],
+        )
+
+    return by_panels
 
 
 def _contraction(spectrum: Spectrum, step_size: float) -> tuple[Floats, Floats]:
@@ -51,23 +125,18 @@ def _contraction(spectrum: Spectrum, step_size: float) -> tuple[Floats, Floats]:
     return rate, np.where(rate < 0.5, np.log1p(-np.minimum(rate, 0.5)), log(np.abs(factor)))
 
 
-def _last_iterate(spectrum: Spectrum, step_size: float) -> Callable[[Floats], Floats]:
-    """The logarithm of (1 − γh)^2k, by which each mode's gap shrinks, with γ = step_size / h₁."""
-    _, log_factor = _contraction(spectrum, step_size)
-    return lambda k: log_power(log_factor, 2 * k)
-
-
-def _average_iterate(spectrum: Spectrum, step_size: float) -> Callable[[Floats], Floats]:
-    """In the mean of θ₀ … θ_{k−1}, each mode shrinks by (1 − (1 − γh)^k) / (kγh)."""
-    rate, log_factor = _contraction(spectrum, step_size)
-    frozen = rate < 1e-200
-
-    def log_shrinkage(k: Floats) -> Floats:
-        k = np.maximum(k, 1)
-        log_size = k * log_factor
-        smaller = np.expm1(-np.abs(log_size))  # Of |1 − γh|^±k − 1, this one cannot overflow.
-        flipped = (rate > 1) & (k % 2 == 1)
-        log_moved = log(np.where(flipped, 2 + smaller, -smaller)) + np.maximum(log_size, 0)
-        return np.where(frozen, 0.0, 2 * (log_moved - np.log(k * np.where(frozen, 1, rate))))
-
-    return log_shrinkage
+def _log_sums(table: Floats, log_weights: Floats) -> Floats:
+    """log Σ exp(table + weights) over the atoms, for each row of weights."""
+    weighty = log_weights[0] > -np.inf
+    if not weighty.any():
+        return np.full((len(log_weights), len(table)), -np.inf)
+    tops, peaks = (
+        log_weights.max(axis=1, keepdims=True),
+        table.max(axis=1, where=weighty, initial=-np.inf),
+    )
+    if (tops - log_weights[:, weighty]).max() > 280 or not np.isfinite(peaks).all():
+        return np.array([log_sum(table + weights) for weights in log_weights])
+    # The weights fit in a float, so one table of exponentials serves all of them.
+    table -= peaks[:, None]
+    np.exp(np.clip(table, -340, 0, out=table), out=table)
+    return np.asarray(np.log(exp(log_weights - tops) @ table.T) + tops + peaks)

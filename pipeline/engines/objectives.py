@@ -39,13 +39,21 @@ def run(objective: Objective, recurrence: Recurrence, steps: Floats) -> Trajecto
         theta, velocity, weighted_sum, 0.0, recurrence.step / 2, objective.value(theta)
     )
     population = objective.population.risk() if objective.population else None
-    rows = []
-    for done, until in pairwise([0, *steps]):
+    # An average over the tail is the difference of two running sums.
+    starts = dict(zip(steps, recurrence.average_starts(steps), strict=True))
+    rows, sums = [], {}
+    for done, until in pairwise([0, *np.union1d(steps, list(starts.values()))]):
         for block in recurrence.blocks(done, until, objective.features.size + len(theta)):
             state = _advance(function, state, block, recurrence.search, recurrence.radius, best)
         if not math.isfinite(objective.value(theta)):
             break
-        iterate = weighted_sum / state.step_sum if output == "average" and state.step_sum else theta
+        sums[until] = (
+            np.append(weighted_sum, state.step_sum) if output == "average" else np.zeros(1)
+        )
+        if until not in starts:
+            continue
+        tail = sums[until] - sums[starts[until]]
+        iterate = tail[:-1] / tail[-1] if tail[-1] else theta
         row = {names.GAP: objective.gap(iterate)}
         if best:
             row[names.GAP] = max(state.least_value - objective.minimum, objective.accuracy)

@@ -64,13 +64,15 @@ def _iterates(
     """The last iterate and the γ-weighted average of those before it, at each checkpoint."""
     theta, weighted, step_sum = objective.start.copy(), np.zeros_like(objective.start), 0.0
     model = objective.loss, objective.ridge, objective.start, objective.ball
+    velocity = np.zeros_like(theta)
     length = max(_ENTRIES_PER_DRAW // (batch_size * len(theta)), 1)
     yield theta, theta
     for done, until in pairwise(steps):
         for first in range(int(done), int(until), length):
-            sizes = recurrence.at(np.arange(first, min(first + length, until)) + 1.0).steps
+            sizes, momenta, _ = recurrence.at(np.arange(first, min(first + length, until)) + 1.0)
             features, labels, rows = sampler(rng, len(sizes) * batch_size)
-            _advance(*model, features, labels, rows.reshape(len(sizes), -1), sizes, theta, weighted)
+            batches = features, labels, rows.reshape(len(sizes), -1)
+            _advance(*model, *batches, sizes, momenta, theta, velocity, weighted)
             step_sum += sizes.sum()
         yield theta, weighted / step_sum if step_sum else theta
 
@@ -117,7 +119,9 @@ def _advance(
     labels: Floats,
     batches: NDArray[np.int64],
     steps: Floats,
+    momenta: Floats,
     theta: Floats,
+    velocity: Floats,
     weighted: Floats,
 ) -> None:
     """Take one step for each batch. Row numbers are unsigned, which spares a check on each use."""
@@ -129,14 +133,22 @@ def _advance(
             for i in range(dim):
                 prediction += features[row, i] * theta[i]
             slopes[j] = losses.slope(loss, prediction, labels[row]) * (step / batch_size)
-        kept, row, slope = 1 - step * ridge, np.uint64(batches[index, 0]), slopes[0]
-        for i in range(dim):  # One pass serves the average, the ridge and the first sample.
-            weighted[i] += step * theta[i]
-            theta[i] = kept * theta[i] - slope * features[row, i]
-        for j in range(1, batch_size):
-            row, slope = np.uint64(batches[index, j]), slopes[j]
+        if momenta[index]:
             for i in range(dim):
-                theta[i] -= slope * features[row, i]
+                weighted[i] += step * theta[i]
+                move = momenta[index] * velocity[i] - step * ridge * theta[i]
+                for j in range(batch_size):
+                    move -= slopes[j] * features[np.uint64(batches[index, j]), i]
+                velocity[i], theta[i] = move, theta[i] + move
+        else:
+            kept, row, slope = 1 - step * ridge, np.uint64(batches[index, 0]), slopes[0]
+            for i in range(dim):  # One pass serves the average, the ridge and the first sample.
+                weighted[i] += step * theta[i]
+                theta[i] = kept * theta[i] - slope * features[row, i]
+            for j in range(1, batch_size):
+                row, slope = np.uint64(batches[index, j]), slopes[j]
+                for i in range(dim):
+                    theta[i] -= slope * features[row, i]
         if radius < np.inf:
             losses.project(theta, centre, radius)
     for i in range(dim):

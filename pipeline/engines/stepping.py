@@ -43,7 +43,8 @@ class Stepper:
 
     def advance(self, until: float) -> Iterator[Floats]:
         """Go on to this step, and yield the gap after every step on the way, in blocks."""
-        search, averaging = self._recurrence.search, self._recurrence.output == "average"
+        search = int(self._recurrence.search)  # Numba is slow to find the type of an enum.
+        averaging = self._recurrence.output == "average"
         longest = math.inf if search else self._recurrence.longest_step(self.done)
         for block in self._recurrence.blocks(self.done, until, len(self.state.position)):
             self.state, gaps, log_scales = _advance(self.state, block, search, longest, averaging)
@@ -85,14 +86,22 @@ def run(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Trajectory
         centres = np.log((steps[:-1] + 1 + steps[1:]) / 2)
         trend = np.interp(log(steps), centres, log_means, left=np.nan, right=np.nan)
         curves[names.TREND] = trend + spectrum.log_initial_gap
-    blown_up = not log_gaps[-1] < math.log(1e12)
-    diverged = blown_up or not recurrence.is_stable(spectrum.smoothness)
-    return Trajectory(steps, log_gap, diverged, curves)
+    return Trajectory(steps, log_gap, recurrence.diverges(spectrum.smoothness, log_gap), curves)
+
+
+def log_shrinkage(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
+    """The factor by which each atom's gap has shrunk, with a row for each step."""
+    stepper, rows = Stepper(spectrum, recurrence), []
+    for step in steps:
+        for _ in stepper.advance(step):
+            pass
+        rows.append(stepper.log_shares())
+    return np.asarray(rows + (spectrum.log_initial_gap - spectrum.log_energy))
 
 
 @compiled()
 def _advance(
-    state: _Atoms, block: Block, search: Search, longest: float, averaging: bool
+    state: _Atoms, block: Block, search: int, longest: float, averaging: bool
 ) -> tuple[_Atoms, Floats, Floats]:
     """Return the new state, and after each step Σx² and the logarithm of its scale."""
     curvature, position, velocity, weighted_sum, step_sum, log_scale, first, step = state
@@ -135,7 +144,7 @@ def _accumulate(total: Floats, x: Floats, weight: float) -> None:
 
 
 @compiled(fastmath=REORDERED)
-def _line_search(h: Floats, x: Floats, search: Search, last_step: float) -> float:
+def _line_search(h: Floats, x: Floats, search: int, last_step: float) -> float:
     slope = bend = 0.0
     for i in range(len(x)):
         relative = h[i] / h[0]

@@ -10,7 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from pipeline import engines
-from pipeline.errors import InputError
+from pipeline.engines.worst_case import log_worst_gap
+from pipeline.errors import InputError, RunError
 from pipeline.numerics import Floats
 from pipeline.records import (
     Coefficients,
@@ -21,6 +22,7 @@ from pipeline.records import (
     Traits,
     Trajectory,
 )
+from pipeline.records.panels import step_sums
 from pipeline.settings import Settings
 from pipeline.theory import bounds, laws
 from pipeline.theory.constants import Constants
@@ -39,6 +41,9 @@ class Method(Settings, ABC):
 
     def resolution(self, horizon: int) -> Resolution:
         return Resolution(elapsed=horizon)
+
+    def depends_on_horizon(self, horizon: int) -> bool:
+        return False
 
     def check(self, traits: Traits) -> None:
         """Raise `InputError` if the method makes no sense on such a problem."""
@@ -82,26 +87,66 @@ class LinearMethod(Method):
 
     def law(self, constants: Constants) -> laws.Law:
         recurrence = constants.recurrence
-        if not recurrence.is_classical or recurrence.output == "best":
+        if recurrence.search or recurrence.output == "best" or recurrence.radius < math.inf:
             return laws.Law()
-        return laws.DescentLaw() if recurrence.output == "last" else laws.AveragingLaw()
+        if recurrence.output == "average":
+            return laws.AveragingLaw(recurrence.tail) if recurrence.is_classical else laws.Law()
+        if recurrence.is_classical:
+            return laws.DescentLaw()
+        return laws.Law() if recurrence.has_momentum else self._scheduled_law(recurrence)
+
+    def _scheduled_law(self, recurrence: Recurrence) -> laws.Law:
+        """Without momentum only Σγ_t counts, so it is enough to know how that grows."""
+        horizon, step = recurrence.horizon, recurrence.step
+        if self.depends_on_horizon(horizon):
+            total = step_sums(recurrence, np.array([float(horizon)]))[0]
+            return laws.ScheduledLaw(float(total / (step * horizon)), annealed=True)
+        t = np.unique(np.geomspace(1, horizon, 100).round())
+        factors = recurrence.at(t).steps / step
+        if len(t) < 10 or factors[-5:].min() <= 0:
+            return laws.ScheduledLaw(1.0, None)
+        power = round(math.log(factors[-2] / factors[-1]) / math.log(t[-1] / t[-2]), 4)
+        scale = float(factors[-1] * t[-1] ** min(max(power, 0), 1))
+        if not 0 <= power < 1:
+            return laws.ScheduledLaw(scale, None)
+        early = t[np.abs(factors * t**power / scale - 1) > 0.01]
+        return laws.ScheduledLaw(scale, power + 0.0, float(early.max(initial=1)))
+
+    def depends_on_horizon(self, horizon: int) -> bool:
+        """If so, a run's early steps are not those of a shorter run, and show no law."""
+        t = np.unique(np.geomspace(1, horizon, 50).round())
+        own, longer = (self.recurrence(end, 1.0, None).at(t) for end in (horizon, 2 * horizon))
+        return not np.array_equal(own[:2], longer[:2])
 
     def guarantees(self, constants: Constants) -> Sequence[bounds.Bound]:
-        if not constants.recurrence.is_classical or constants.recurrence.output != "last":
-            return []
-        if isinstance(constants.problem, Spectrum):
-            linear = [bounds.strongly_convex, bounds.exponential, bounds.distance]
-            own = [*linear, bounds.one_over_k, bounds.one_over_k_simple]
-        else:
-            own = [bounds.descent_lemma, bounds.lojasiewicz, bounds.smooth_strongly_convex]
-        return [*own, bounds.smooth_one_over_k, bounds.tight]
+        """Subclasses add to these the bounds that are known for them alone."""
+        recurrence, spectrum, own = constants.recurrence, constants.problem, []
+        if recurrence.is_classical and recurrence.output == "last":
+            if isinstance(spectrum, Spectrum):
+                own = [bounds.strongly_convex, bounds.exponential, bounds.distance]
+                own += [bounds.one_over_k, bounds.one_over_k_simple]
+            else:
+                own = [bounds.descent_lemma, bounds.lojasiewicz, bounds.smooth_strongly_convex]
+            own += [bounds.smooth_one_over_k, bounds.tight]
+        if not isinstance(spectrum, Spectrum) or recurrence.search or recurrence.sampling:
+            return own
+        if recurrence.is_plain_descent and recurrence.output == "last":
+            return [*own, bounds.worst_quadratic]
+
+        def searched(_: Constants, steps: Floats) -> Floats:
+            return spectrum.log_squared_radius + log_worst_gap(spectrum, recurrence, steps)
+
+        return [replace(bounds.worst_quadratic, log_formula=searched)]
 
     def run(self, instance: Instance, step: float, steps: Floats, seed: int) -> Trajectory:
         recurrence = self.recurrence(int(steps[-1]), step, instance)
         return engines.evaluate(instance, replace(recurrence, seed=seed), steps)
 
     def seconds(self, traits: Traits, horizon: int, checkpoints: int) -> float:
-        return engines.seconds(traits, self.recurrence(horizon, 1.0, None), checkpoints)
+        try:
+            return engines.seconds(traits, self.recurrence(horizon, 1.0, None), checkpoints)
+        except RunError:  # The point will fail at once, and say why.
+            return 0.0
 
     def resolution(self, horizon: int) -> Resolution:
         """Read off the coefficients, which are held constant between a few hundred samples."""
@@ -113,8 +158,16 @@ class LinearMethod(Method):
         steps, momenta, lookahead = self._sample((edges[:-1] + edges[1:]) // 2 + 1, horizon)
         elapsed = _distance_travelled(np.diff(edges), np.abs(steps), momenta)
         oscillating = _LIFETIME / max(1 - momenta.max(), 1e-30) if momenta.any() else 0.0
-        damped = lookahead or not oscillating
-        return Resolution(elapsed, min(horizon, oscillating), damped, every_mode)
+        # Under a decaying step, a mode outlives the 1/(γh) steps that the first step gives it.
+        damped = not oscillating or (lookahead and recurrence.has_constant_step)
+        try:
+            trend = bool(oscillating) and engines.choose(recurrence, True) == "transfer"
+        except RunError:
+            trend = False
+        resolution = Resolution(elapsed, min(horizon, oscillating), damped, every_mode)
+        return replace(
+            resolution, allows_trend=trend, varying_step=not recurrence.has_constant_step
+        )
 
     def _sample(self, t: Floats, horizon: int) -> tuple[Floats, Floats, bool]:
         """A value that is not finite is left for the point to fail on, with its step named."""

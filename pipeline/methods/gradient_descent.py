@@ -2,25 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
-from pipeline.methods.base import LinearMethod
-from pipeline.methods.schedules import Schedule, step_factor
-from pipeline.numerics import Floats
-from pipeline.records import Coefficients, Instance, Recurrence, Search
+from pipeline.methods.schedules import Schedule, Scheduled
+from pipeline.records import Instance, Recurrence, Search
+from pipeline.settings import number
 from pipeline.theory import bounds
 from pipeline.theory.constants import Constants
 
 _SEARCHES = {"exact": Search.EXACT, "backtracking": Search.BACKTRACKING}
 
 
-class GradientDescent(LinearMethod):
+class GradientDescent(Scheduled):
     """θ_t = θ_{t−1} − γ_t F′(θ_{t−1}), with γ_t from a schedule or from a line search."""
 
-    schedule: Literal[Schedule, "exact", "backtracking"] = "constant"
-
-    def coefficients(self, t: Floats, horizon: int) -> Coefficients:
-        return Coefficients(step_factor(self.schedule, t))
+    schedule: Literal[Schedule, "exact", "backtracking"] = "constant"  # type: ignore[assignment]
 
     def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:
         search = _SEARCHES.get(self.schedule, Search.NONE)
@@ -31,11 +27,15 @@ class GradientDescent(LinearMethod):
         return [bounds.exact_line_search] if exact else super().guarantees(constants)
 
 
-class AveragedGradientDescent(LinearMethod):
-    """The mean of θ₀ … θ_{k−1}, the iterates of gradient descent with a constant step."""
+class AveragedGradientDescent(Scheduled):
+    """The mean of gradient descent's iterates before step k, each weighted by its step.
 
-    def coefficients(self, t: Floats, horizon: int) -> Coefficients:
-        return Coefficients()
+    It takes the last share `tail` of θ₀ … θ_{k−1}.
+    """
+
+    tail: Annotated[float, number(1e-3, 1)] = 1.0
 
     def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:
-        return replace(super().recurrence(horizon, step, instance), output="average")
+        return replace(
+            super().recurrence(horizon, step, instance), output="average", tail=self.tail
+        )

@@ -1,16 +1,18 @@
 """Nesterov's method and the heavy ball."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from pipeline.errors import InputError
-from pipeline.methods.base import LinearMethod
-from pipeline.methods.schedules import growing_momentum
+from pipeline.methods.schedules import Scheduled, growing_momentum
 from pipeline.numerics import Floats
-from pipeline.records import Coefficients, Instance, Recurrence, Traits
+from pipeline.records import Coefficients, Instance, Recurrence, Resolution, Traits
 from pipeline.settings import number
 from pipeline.theory import bounds, laws
 from pipeline.theory.constants import Constants
@@ -18,57 +20,97 @@ from pipeline.theory.constants import Constants
 Friction = Annotated[float, number(1, 100)]
 
 
-class Nesterov(LinearMethod):
-    """θ_{k+1} = η_k − γF′(η_k), where η_k = θ_k + m_k (θ_k − θ_{k−1}).
+class _Momentum(Scheduled):
+    """The momentum is (k − 1)/(k + r − 1) on its `schedule`, or is tuned to q = μ/L."""
 
-    The `schedule` is m_k = (k − 1)/(k + r − 1); `strongly_convex` is (1 − √q)/(1 + √q), q = μ/L.
-    """
+    lookahead: ClassVar[bool]
 
-    momentum: Literal["schedule", "strongly_convex"] = "schedule"
+    momentum: str | float
     r: Friction = 3.0
 
-    def coefficients(self, t: Floats, horizon: int) -> Coefficients:
-        return Coefficients(momentum=growing_momentum(t, self.r), lookahead=True)
+    @abstractmethod
+    def tuned_momentum(self, root: float) -> float:
+        """The momentum for √q = `root`."""
+
+    def coefficients(self, t: Floats, horizon: int, root: float = 0.0) -> Coefficients:
+        momentum: float | Floats = growing_momentum(t, self.r)
+        if self.momentum != "schedule":
+            momentum = self.tuned_momentum(root) if self._is_tuned else float(self.momentum)
+        return Coefficients(self.step_factor(t, horizon), momentum, self.lookahead)
 
     def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:
-        if self.momentum == "schedule":
-            return super().recurrence(horizon, step, instance)
-        root = math.sqrt(instance.strong_convexity / instance.smoothness) if instance else 0.0
-        tuned = Coefficients(momentum=(1 - root) / (1 + root), lookahead=True)
-        return Recurrence(lambda t: tuned, step, horizon)
+        return Recurrence(
+            partial(self.coefficients, horizon=horizon, root=_root(instance)), step, horizon
+        )
+
+    def resolution(self, horizon: int) -> Resolution:
+        return replace(super().resolution(horizon), tuned=self._is_tuned)
 
     def check(self, traits: Traits) -> None:
         super().check(traits)
-        if self.momentum == "strongly_convex" and not traits.strongly_convex:
+        if self._is_tuned and not traits.strongly_convex:
             raise InputError(
                 "optimizer.momentum=strongly_convex needs μ > 0: "
                 "give lambda_k above 0, or use optimizer.momentum=schedule"
             )
 
     def law(self, constants: Constants) -> laws.Law:
-        return laws.NesterovLaw(self.r) if self.momentum == "schedule" else laws.TunedMomentumLaw()
+        if not constants.recurrence.has_constant_step:
+            return laws.Law()
+        if self.momentum == "schedule":
+            return laws.NesterovLaw(self.r) if self.lookahead else laws.HeavyBallLaw(self.r)
+        return (
+            laws.TunedMomentumLaw()
+            if self._is_tuned
+            else laws.ConstantMomentumLaw(float(self.momentum))
+        )
+
+    @property
+    def _is_tuned(self) -> bool:
+        return self.momentum == "strongly_convex"
+
+
+class Nesterov(_Momentum):
+    """θ_{k+1} = η_k − γF′(η_k), where η_k = θ_k + m_k (θ_k − θ_{k−1})."""
+
+    lookahead: ClassVar[bool] = True
+
+    momentum: Literal["schedule", "strongly_convex"] = "schedule"
+
+    def tuned_momentum(self, root: float) -> float:
+        return (1 - root) / (1 + root)
 
     def guarantees(self, constants: Constants) -> Sequence[bounds.Bound]:
-        if self.momentum == "schedule":
-            return [bounds.nesterov.provided(self.r == 3, "it needs optimizer.r = 3")]
-        return [bounds.nesterov_strongly_convex]
+        own = bounds.nesterov_strongly_convex
+        if not self._is_tuned:
+            own = bounds.nesterov.provided(self.r == 3, "it needs optimizer.r = 3")
+        constant = constants.recurrence.has_constant_step
+        return [own.provided(constant, "it needs a constant step"), *super().guarantees(constants)]
 
 
-class HeavyBall(LinearMethod):
-    """θ_{k+1} = θ_k − γF′(θ_k) + m_k (θ_k − θ_{k−1}), with Nesterov's schedule or a constant."""
+class HeavyBall(_Momentum):
+    """θ_{k+1} = θ_k − γF′(θ_k) + m_k (θ_k − θ_{k−1}).
+
+    Polyak's tuning, `strongly_convex`, also makes 4/(√L + √μ)² the step that step_size=1 means.
+    """
+
+    lookahead: ClassVar[bool] = False
 
     momentum: Annotated[
-        Literal["schedule"] | Annotated[float, Field(ge=0, lt=1)],
-        Field(description="schedule, or a number from 0 up to, but not including, 1"),
+        Literal["schedule", "strongly_convex"] | Annotated[float, Field(ge=0, lt=1)],
+        Field(
+            description="schedule, strongly_convex, or a number from 0 up to, but not including, 1"
+        ),
     ] = "schedule"
-    r: Friction = 3.0
 
-    def coefficients(self, t: Floats, horizon: int) -> Coefficients:
-        if self.momentum == "schedule":
-            return Coefficients(momentum=growing_momentum(t, self.r))
-        return Coefficients(momentum=self.momentum)
+    def tuned_momentum(self, root: float) -> float:
+        return ((1 - root) / (1 + root)) ** 2
 
-    def law(self, constants: Constants) -> laws.Law:
-        if self.momentum == "schedule":
-            return laws.HeavyBallLaw(self.r)
-        return laws.ConstantMomentumLaw(self.momentum)
+    def unit_step(self, instance: Instance, horizon: int) -> float:
+        # The tuning damps the top mode critically, and rounding must not push it past that.
+        factor = 4 * (1 - 2e-15) / (1 + _root(instance)) ** 2 if self._is_tuned else 1
+        return factor / instance.smoothness
+
+
+def _root(instance: Instance | None) -> float:
+    return math.sqrt(min(instance.strong_convexity / instance.smoothness, 1)) if instance else 0.0

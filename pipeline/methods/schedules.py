@@ -1,19 +1,61 @@
 """Schedules: the factor on the step γ, and the momentum, at the steps t = 1, 2, …"""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
+from pydantic import Field
 
+from pipeline.methods.base import LinearMethod
 from pipeline.numerics import Floats
+from pipeline.records import Coefficients
+from pipeline.settings import number
 
-Schedule: TypeAlias = Literal["constant", "inverse_sqrt", "inverse"]
+Schedule: TypeAlias = Literal[
+    "constant", "inverse_sqrt", "inverse", "power", "linear", "cosine", "wsd"
+]
 
 
-def step_factor(schedule: str, t: Floats) -> float | Floats:
-    """A constant step is a single number, by which the engines know it."""
-    if schedule == "inverse_sqrt":
-        return 1 / np.sqrt(t)
-    return 1 / t if schedule == "inverse" else 1.0
+class Scheduled(LinearMethod):
+    """A method whose step follows a schedule, after an optional linear warm-up.
+
+    `power` is t^−power. `linear` and `cosine` fall to 0 at the horizon. `wsd` stays at 1, and falls
+    linearly over the last share `cooldown` of the horizon.
+    """
+
+    schedule: Schedule = "constant"
+    warmup: Annotated[
+        float,
+        Field(ge=0, le=1e15, description="a share of the horizon below 1, or a number of steps"),
+    ] = 0.0
+    cooldown: Annotated[float, number(0, 1, above=True)] = 0.2
+    power: Annotated[float, number(0, 2)] = 0.5
+
+    def coefficients(self, t: Floats, horizon: int) -> Coefficients:
+        return Coefficients(self.step_factor(t, horizon))
+
+    @property
+    def keeps_its_step(self) -> bool:
+        """Whether Σγ_t grows in proportion to the horizon."""
+        return self.schedule in ("constant", "linear", "cosine", "wsd")
+
+    def step_factor(self, t: Floats, horizon: int) -> float | Floats:
+        """A constant step is a single number, by which the engines know it.
+
+        >>> from pipeline.methods.gradient_descent import GradientDescent
+        >>> GradientDescent(schedule="linear", warmup=2).step_factor(np.arange(1.0, 7), 6).tolist()
+        [0.5, 1.0, 1.0, 0.75, 0.5, 0.25]
+        """
+        warmup = self.warmup * horizon if self.warmup < 1 else self.warmup
+        left = horizon - t + 1
+        decay: float | Floats = 1.0
+        if self.schedule in ("linear", "cosine"):
+            share = np.minimum(left / max(horizon - warmup, 1), 1)
+            decay = share if self.schedule == "linear" else np.sin(np.pi / 2 * share) ** 2
+        elif self.schedule == "wsd":
+            decay = np.minimum(left / (self.cooldown * horizon), 1)
+        elif power := {"inverse_sqrt": 0.5, "inverse": 1, "power": self.power}.get(self.schedule):
+            decay = (np.maximum(t / warmup, 1) if warmup > 1 else t) ** -power
+        return decay * np.minimum(t / warmup, 1) if warmup > 1 else decay
 
 
 def growing_momentum(t: Floats, r: float) -> Floats:

@@ -8,8 +8,8 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.methods.base import LinearMethod, lipschitz_step
-from pipeline.methods.schedules import Schedule, step_factor
+from pipeline.methods.base import lipschitz_step
+from pipeline.methods.schedules import Scheduled
 from pipeline.methods.subgradient import inverse_sqrt_bound
 from pipeline.numerics import Floats, exp
 from pipeline.records import (
@@ -23,15 +23,15 @@ from pipeline.records import (
     Trajectory,
     names,
 )
-from pipeline.settings import Noise, whole
+from pipeline.settings import Noise, number, whole
 from pipeline.theory import bounds, laws
 from pipeline.theory.constants import Constants
 
 _MAX_SAMPLED_MODES = 10**5
 
 
-class StochasticGradientDescent(LinearMethod):
-    """θ_t = θ_{t−1} − γ_t g, where g is the mean gradient over a batch of samples.
+class StochasticGradientDescent(Scheduled):
+    """θ_t = θ_{t−1} − γ_t g + momentum · (θ_{t−1} − θ_{t−2}), with g a batch's mean gradient.
 
     `samples` are rows of a `finite_sum` or `fresh` draws. A spectrum has no rows: its samples are
     Gaussian features with that covariance, and `auto` gives their exact expected loss.
@@ -40,11 +40,11 @@ class StochasticGradientDescent(LinearMethod):
     needs_gradient: ClassVar[bool] = False
 
     samples: Literal["auto", "finite_sum", "fresh"]
-    schedule: Schedule
     output: Literal["last", "average"]
     batch_size: Annotated[int, whole(1, 10**5)]
     replicates: Annotated[int, whole(2, 10**5)]
     noise: Noise  # This is the standard deviation of the labels' noise on a spectrum.
+    momentum: Annotated[float, number(0, 0.9999)] = 0.0
 
     def check(self, traits: Traits) -> None:
         if traits.spectral:
@@ -72,7 +72,7 @@ class StochasticGradientDescent(LinearMethod):
             )
 
     def coefficients(self, t: Floats, horizon: int) -> Coefficients:
-        return Coefficients(step_factor(self.schedule, t))
+        return Coefficients(self.step_factor(t, horizon), self.momentum)
 
     def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:
         sampling = Sampling(self.samples == "fresh", self.batch_size, self.replicates, self.noise)
@@ -88,38 +88,48 @@ class StochasticGradientDescent(LinearMethod):
         if isinstance(instance, Spectrum):
             return 1 / instance.smoothness
         if instance.lipschitz < math.inf:
-            return lipschitz_step(instance, horizon, self.schedule == "constant")
+            return lipschitz_step(instance, horizon, self.keeps_its_step)
         return 1 / instance.sample_smoothness
 
     def run(self, instance: Instance, step: float, steps: Floats, seed: int) -> Trajectory:
         trajectory = super().run(instance, step, steps, seed)
         if isinstance(instance, Spectrum) and self.schedule == "constant":
-            share = feedback(instance, step, self.batch_size)
+            share = feedback(instance, step, self.batch_size, self.momentum)
             diverged = trajectory.diverged or share >= 1
             return replace(trajectory, diverged=diverged, metrics={names.FEEDBACK: share})
         return trajectory
 
     def guarantees(self, constants: Constants) -> Sequence[bounds.Bound]:
-        return [bounds.sgd, replace(inverse_sqrt_bound(self.schedule), measured=names.AVERAGE)]
+        both = bounds.sgd, replace(inverse_sqrt_bound(self), measured=names.AVERAGE)
+        return [
+            bound.provided(not self.momentum, "it needs optimizer.momentum = 0") for bound in both
+        ]
 
     def law(self, constants: Constants) -> laws.Law:
-        plain = self.schedule == "constant" and self.output == "last" and not self.noise
-        if not plain or not isinstance(constants.problem, Spectrum):
+        recurrence, spectrum = constants.recurrence, constants.problem
+        if self.output != "last" or not isinstance(spectrum, Spectrum):
             return laws.Law()
-        share = feedback(constants.problem, constants.step, self.batch_size)
-        return laws.StochasticLaw(share) if share < 1 else laws.Law()
+        if self.noise:
+            # This is the power of horizon − t with which the step ends.
+            ending = {"linear": 1, "wsd": 1, "cosine": 2}.get(self.schedule, 0)
+            return laws.NoisyLaw(ending) if self.keeps_its_step else laws.Law()
+        share = feedback(spectrum, constants.step, self.batch_size, self.momentum)
+        plain = recurrence.has_constant_step and share < 1
+        return laws.StochasticLaw(share, self.momentum) if plain else laws.Law()
 
 
-def feedback(spectrum: Spectrum, step: float, batch_size: int) -> float:
+def feedback(spectrum: Spectrum, step: float, batch_size: int, momentum: float) -> float:
     """U, the share of the loss that sampling noise feeds back into it. SGD is stable if U < 1.
 
-    Without a ridge and at batch size 1, U = Σ γh / (2(1 − γh)).
+    Without a ridge or momentum, and at batch size 1, U = Σ γh / (2(1 − γh)).
     """
     rate = step * exp(spectrum.log_curvature)
     modes = spectrum.log_multiplicity > -math.inf
     rate, log_eigenvalue = rate[modes], spectrum.log_eigenvalue[modes]
     log_share = log_eigenvalue - spectrum.log_curvature[modes]  # σ/h
-    damping = batch_size * (2 - rate) - rate * np.exp(2 * log_share)
+    damping = batch_size * (1 - momentum) * (2 - rate / (1 + momentum)) - rate * np.exp(
+        2 * log_share
+    )
     if np.any(damping <= 0):
         return math.inf
     noise = step * exp(spectrum.log_multiplicity[modes] + log_eigenvalue + log_share)

@@ -8,15 +8,14 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from pipeline.errors import InputError
-from pipeline.methods.base import LinearMethod, lipschitz_step
-from pipeline.methods.schedules import Schedule, step_factor
-from pipeline.numerics import Floats
-from pipeline.records import Coefficients, Instance, Objective, Recurrence, Traits
+from pipeline.methods.base import lipschitz_step
+from pipeline.methods.schedules import Schedule, Scheduled
+from pipeline.records import Instance, Objective, Recurrence, Traits
 from pipeline.theory import bounds
 from pipeline.theory.constants import Constants
 
 
-class Subgradient(LinearMethod):
+class Subgradient(Scheduled):
     """θ_t = Π(θ_{t−1} − γ_t g), for any subgradient g at θ_{t−1}.
 
     Π projects on the problem's own ball if it has one, and on that of `radius` · R around θ₀.
@@ -24,7 +23,7 @@ class Subgradient(LinearMethod):
 
     needs_gradient: ClassVar[bool] = False
 
-    schedule: Schedule
+    schedule: Schedule = "inverse_sqrt"
     output: Literal["best", "average"]
     radius: Annotated[
         float, Field(ge=1, description="a multiple of R = ‖θ₀ − θ*‖ from 1 up, or inf")
@@ -40,10 +39,7 @@ class Subgradient(LinearMethod):
     def unit_step(self, instance: Instance, horizon: int) -> float:
         if instance.lipschitz == math.inf:
             return 1 / instance.smoothness
-        return lipschitz_step(instance, horizon, self.schedule == "constant")
-
-    def coefficients(self, t: Floats, horizon: int) -> Coefficients:
-        return Coefficients(step_factor(self.schedule, t))
+        return lipschitz_step(instance, horizon, self.keeps_its_step)
 
     def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:
         radius = instance.ball if isinstance(instance, Objective) else math.inf
@@ -53,9 +49,12 @@ class Subgradient(LinearMethod):
         return replace(recurrence, output=self.output, radius=radius)
 
     def guarantees(self, constants: Constants) -> Sequence[bounds.Bound]:
-        return [bounds.subgradient, inverse_sqrt_bound(self.schedule)]
+        linear = super().guarantees(constants)
+        return [bounds.subgradient, inverse_sqrt_bound(self), *linear]
 
 
-def inverse_sqrt_bound(schedule: Schedule) -> bounds.Bound:
-    objection = "it needs optimizer.schedule=inverse_sqrt"
-    return bounds.inverse_sqrt.provided(schedule == "inverse_sqrt", objection)
+def inverse_sqrt_bound(method: Scheduled) -> bounds.Bound:
+    objection = "it needs optimizer.schedule=inverse_sqrt, with no warm-up"
+    return bounds.inverse_sqrt.provided(
+        method.schedule == "inverse_sqrt" and not method.warmup, objection
+    )

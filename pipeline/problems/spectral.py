@@ -13,12 +13,14 @@ from pipeline.errors import InputError
 from pipeline.numerics import LOG_2, Floats, exp, log
 from pipeline.problems.base import Prepared, Problem
 from pipeline.records import Resolution, Spectrum, Traits
+from pipeline.records.instances import AFFORDABLE_WORK, LITERAL_STEPS, RESOLVED_PHASE
 from pipeline.settings import Coordinates
 from pipeline.spectra import quadrature
 from pipeline.theory.constants import gap_exponent
 
 _UNMOVED = 1e-15  # A mode that has moved by less than this share of its error is frozen.
 _LIFETIME = 30.0  # A damped mode has lost e^−30 of its energy after 30/(γh) steps.
+_MAX_ATOMS = 100_000  # An oscillation that needs more is given by its trend.
 _LOG_SMALLEST = math.log(1e-280)
 
 
@@ -47,38 +49,80 @@ class SmoothSpectrum(Problem):
 
     def traits(self, at: Coordinates, resolution: Resolution) -> Traits:
         width, last, _ = self._decay(at, resolution)
-        atoms = quadrature.count_atoms(last, width, partial(self._phases, at, resolution))
+        atoms = quadrature.count_atoms(last, width, self._oscillation(at, resolution)[0])
         return Traits(
             work=at.dim if resolution.every_mode else atoms,
             spectral=True,
-            strongly_convex=at.lambda_k > 0 or at.dim < math.inf,
+            strongly_convex=at.relative_ridge > 0 or at.dim < math.inf,
         )
 
     def build(self, at: Coordinates, resolution: Resolution, prepared: Prepared) -> Spectrum:
         width, last, log_frozen = self._decay(at, resolution)
-        phases = partial(self._phases, at, resolution)
+        phases, resolved = self._oscillation(at, resolution)
         if resolution.every_mode:
             log_rank = np.log(np.arange(1.0, last + 1))
             return self._atoms(at, log_rank, np.zeros_like(log_rank))
         if last < math.inf:
-            return self._atoms(at, *quadrature.finite_rule(last, width, phases))
+            atoms = self._atoms(at, *quadrature.finite_rule(last, width, phases))
+            return replace(atoms, resolved=resolved)
         rule, log_end = quadrature.infinite_rule(log_frozen, width, phases)
-        return self._with_frozen_tail(at, self._atoms(at, *rule), log_end)
+        return replace(
+            self._with_frozen_tail(at, self._atoms(at, *rule), log_end), resolved=resolved
+        )
 
     def _decay(self, at: Coordinates, resolution: Resolution) -> Decay:
         """The sum goes on until the modes neither move within the horizon nor show beside λ."""
-        slowest = 1 / max(at.step_size * resolution.elapsed, 1)
+        elapsed = (
+            self._cycles(at, resolution) ** 2
+            if resolution.degree
+            else at.step_size * resolution.elapsed
+        )
+        slowest = 1 / max(elapsed, 1)
         return self.decay(at, -math.log(_UNMOVED) - math.log(min(slowest, at.relative_ridge or 1)))
 
-    def _phases(self, at: Coordinates, resolution: Resolution, log_edges: Floats) -> Floats:
+    def _oscillation(
+        self, at: Coordinates, resolution: Resolution
+    ) -> tuple[quadrature.Phases, bool]:
+        """The phases that the atoms must resolve, and whether those are all that there are."""
+        every = partial(self._phases, at, resolution, True)
+        if not resolution.allows_trend:
+            return every, True
+        width, last, _ = self._decay(at, resolution)
+        most = AFFORDABLE_WORK / at.horizon if resolution.varying_step else _MAX_ATOMS
+        if quadrature.count_atoms(last, width, every) <= most:
+            return every, True
+        return partial(self._phases, at, resolution, False), False
+
+    def _cycles(self, at: Coordinates, resolution: Resolution) -> float:
+        """The steps of momentum that would make the modes oscillate as the method does.
+
+        A polynomial of degree k that is fitted to the spectrum has its roots near the top k modes.
+        """
+        if not resolution.degree:
+            return resolution.oscillating
+        ranks = np.array([1, min(resolution.degree, at.dim)], dtype=float)
+        log_drop = min(-np.diff(self.log_modes(at, np.log(ranks))[0])[0], 400)
+        return 4 * resolution.degree * math.exp(log_drop / 2)
+
+    def _phases(
+        self, at: Coordinates, resolution: Resolution, every: bool, log_edges: Floats
+    ) -> Floats:
         """Under momentum a mode's energy has the phase 2k√(γh), for as long as the mode lives."""
         log_eigenvalues, _ = self.log_modes(at, np.append(0, np.maximum(log_edges, 0)))
-        step = min(at.step_size, 4) / (1 + at.relative_ridge)  # A longer one diverges at once.
+        # A step past 4 diverges at once, and one that is tuned to μ comes close to that.
+        step = (4 if resolution.tuned and not resolution.damped else min(at.step_size, 4)) / (
+            1 + at.relative_ridge
+        )
         rates = step * exp(log_eigenvalues[1:] - log_eigenvalues[0])
-        life = np.full(len(rates) - 1, resolution.oscillating)
+        frequencies = np.sqrt(rates + (0 if resolution.tuned else step * at.relative_ridge))
+        life = np.full(len(rates) - 1, self._cycles(at, resolution))
         if resolution.damped:
             life = np.minimum(life, _LIFETIME / np.maximum(rates[1:], 1e-300))
-        return np.asarray(-2 * life * np.diff(np.sqrt(rates + step * at.relative_ridge)))
+        if not every:
+            # A trend needs four digits and not eight, which half as many atoms give.
+            resolved = RESOLVED_PHASE / np.maximum(frequencies[1:] + frequencies[:-1], 1e-150)
+            life = np.minimum(life, np.maximum(resolved, LITERAL_STEPS))
+        return np.asarray(-2 * life * np.diff(frequencies))
 
     def _atoms(self, at: Coordinates, log_rank: Floats, log_weight: Floats) -> Spectrum:
         log_eigenvalue, log_error = self.log_modes(at, log_rank)

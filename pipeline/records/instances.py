@@ -11,6 +11,13 @@ import numpy as np
 
 from pipeline.numerics import LOG_2, Floats, log, log_sum
 
+# At a far horizon no rule can resolve every mode's oscillation. It is then resolved for the first
+# steps, and after them for the first radians. Around AVERAGED_PHASE, cos² hands over to its mean.
+LITERAL_STEPS = 10_000.0
+AVERAGED_PHASE, HANDOVER = 100.0, 5.0
+RESOLVED_PHASE = AVERAGED_PHASE + 5 * HANDOVER
+AFFORDABLE_WORK = 4e9  # This many steps times atoms take about two seconds.
+
 
 @dataclass(frozen=True)
 class Traits:
@@ -33,6 +40,10 @@ class Resolution:
     oscillating: float = 0.0  # A mode can oscillate for this many steps.
     damped: bool = True  # A mode of curvature h dies out in about 1/(γh) steps.
     every_mode: bool = False  # No atom may stand for several modes.
+    tuned: bool = False  # A mode's frequency depends on h − μ, and not on h.
+    degree: int = 0  # The method fits a polynomial of this degree to the spectrum.
+    allows_trend: bool = False  # The engine can give the trend in place of the oscillation.
+    varying_step: bool = False  # The oscillation can then be followed only step by step.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +64,7 @@ class Spectrum:
     sampled_from: tuple[int, ...] = ()  # These are the numbers of samples and of random features.
     metrics: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    resolved: bool = True  # The atoms resolve every mode's oscillation up to the horizon.
 
     lipschitz = math.inf
     accuracy = 0.0

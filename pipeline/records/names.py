@@ -24,6 +24,7 @@ LAST, AVERAGE, BEST = "optimize/last", "optimize/average", "optimize/best"
 POPULATION, STANDARD_ERROR = "optimize/population", "optimize/standard_error"
 STEP, FEEDBACK, ENGINE = "optimize/step", "optimize/feedback", "optimize/engine"
 INITIAL_GAP, FINAL_GAP = "optimize/initial_log10_gap", "optimize/final_log10_gap"
+TREND_FROM = "optimize/trend_from"
 OUTPUTS = {"last": LAST, "average": AVERAGE, "best": BEST}
 
 # Stage 3 fits the curve.
@@ -34,7 +35,7 @@ FIRST_STEP, LAST_STEP = "fit/window_start", "fit/window_end"
 # Stage 4 sets the theory beside it.
 LAW, LAW_RATIO, REGIME = "bounds/law", "bounds/law_ratio", "bounds/regime"
 ALPHA_PREDICTED, BETA_PREDICTED = "bounds/alpha_predicted", "bounds/beta_predicted"
-EXPONENT_PREDICTED = "bounds/exponent_predicted"
+EXPONENT_PREDICTED, CROSSOVER_PREDICTED = "bounds/exponent_predicted", "bounds/crossover_predicted"
 
 
 def bound(name: str) -> str:

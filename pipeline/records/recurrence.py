@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -45,6 +44,8 @@ class Search(IntEnum):
     NONE = 0
     EXACT = 1
     BACKTRACKING = 2  # It halves twice the last step until F falls by γ‖F′‖²/2.
+    CONJUGATE = 3  # The momentum is searched too, which gives conjugate gradients.
+    ROUNDED_CONJUGATE = 4  # The same is done in float64, with nothing to mend its rounding.
 
 
 class Sampling(NamedTuple):
@@ -68,6 +69,7 @@ class Recurrence:
     radius: float = math.inf  # Each iterate is projected on this ball around θ₀.
     sampling: Sampling | None = None
     seed: int = 0
+    tail: float = 1.0  # An average is over this last share of the iterates.
 
     @cached_property
     def _sample(self) -> Coefficients:
@@ -82,6 +84,10 @@ class Recurrence:
         return np.ndim(self._sample.momentum) > 0 or self._sample.momentum != 0
 
     @property
+    def is_constant(self) -> bool:
+        return self.has_constant_step and np.ndim(self._sample.momentum) == 0
+
+    @property
     def is_plain_descent(self) -> bool:
         """Whether every step is the same step along the exact gradient."""
         unprojected = self.radius == math.inf and self.sampling is None
@@ -93,7 +99,7 @@ class Recurrence:
         return self.is_plain_descent and self._sample.step == 1
 
     def at(self, t: Floats) -> Block:
-        found, both = self.coefficients(t), np.empty((2, len(t)))
+        found, both = self.coefficients(t), np.empty((2, len(t)), t.dtype)
         both[0], both[1] = self.step * found.step, found.momentum
         if not np.isfinite(both).all():
             at, row = np.argwhere(~np.isfinite(both.T))[0]
@@ -117,16 +123,24 @@ class Recurrence:
         t = np.unique(np.geomspace(1, self.horizon, 1000).round())
         return t, np.maximum.accumulate(np.abs(self.at(t).steps)[::-1])[::-1]
 
-    def step_sums(self, steps: Floats, power: int = 1) -> Floats:
-        """Σ γ_t^power up to each of these increasing steps."""
-        parts = (self.blocks(*pair) for pair in pairwise([0, *steps]))
-        return np.cumsum([sum(np.sum(block.steps**power) for block in part) for part in parts])
+    def average_starts(self, steps: Floats) -> Floats:
+        """The first iterate in the average at each of these steps."""
+        return np.asarray(steps - np.ceil(self.tail * steps * (1 - 4e-16)))
+
+    def diverges(self, smoothness: float, log_gap: Floats) -> bool:
+        """A decaying step can be stable at the end, after it has blown the gap up for good."""
+        blown_up = not self.is_constant and not log_gap[-1] - log_gap[0] < math.log(1e12)
+        return blown_up or not self.is_stable(smoothness)
 
     @np.errstate(over="ignore", invalid="ignore")
     def is_stable(self, smoothness: float) -> bool:
         """Whether the last steps together damp the top mode of a quadratic."""
         if self.search:
             return True
+        if self.is_constant:
+            step, momentum, ahead = (np.squeeze(part) for part in self.at(np.ones(1)))
+            limit = 2 * (1 + momentum) / (1 + 2 * ahead * momentum)
+            return bool(abs(momentum) <= 1 and 0 <= step * smoothness <= limit * (1 + 5e-13))
         last = self.at(
             self.horizon - np.arange(min(64, (self.horizon + 1) // 2), dtype=float)[::-1]
         )

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from pipeline.numerics import LOG_2, Floats
+from pipeline.numerics import LOG_2, Floats, gauss_rule
 
 NODES = 10  # In a panel, these sum a power of the rank across an octave to 15 digits.
 _PHASE_PER_PANEL = 12.0  # Ten nodes sum this many radians of an oscillation to 8 digits.
@@ -43,7 +43,7 @@ def infinite_rule(log_last: float, width: float, phases: Phases) -> tuple[Atoms,
     while edges[-1] < log_last:
         edges.append(edges[-1] + min(width, edges[-1] / 4))
     split = _subdivide(np.array(edges), phases(np.array(edges)) / _PHASE_PER_PANEL)
-    nodes, weights = _gauss(np.array([math.inf]))
+    nodes, weights = gauss_rule(np.array([math.inf]), NODES)
     lengths = np.diff(split)[:, None]
     log_rank = (split[:-1, None] + lengths * (nodes + 0.5)).ravel()
     far = Atoms(log_rank, np.log(lengths * weights).ravel() + log_rank)
@@ -79,17 +79,8 @@ def _sum_rule(edges: Floats, phases: Phases) -> Atoms:
     short = sizes[:, 0] <= NODES
     modes = (starts[short] + np.arange(1, NODES + 1))[np.arange(NODES) < sizes[short]]
     starts, sizes = starts[~short], sizes[~short]
-    nodes, weights = _gauss(sizes[:, 0])
+    nodes, weights = gauss_rule(sizes[:, 0], NODES)
     ranks = np.concatenate([modes, (starts + (sizes + 1) / 2 + sizes * nodes).ravel()])
     weights = np.concatenate([np.ones_like(modes), (sizes * weights).ravel()])
     order = np.argsort(ranks)
     return Atoms(np.log(ranks[order]), np.log(weights[order]))
-
-
-def _gauss(sizes: Floats) -> tuple[Floats, Floats]:
-    """Gauss rules on (−½, ½) for the mean over `size` evenly spaced points (Golub and Welsch)."""
-    k = np.arange(1, NODES)
-    jacobi = np.zeros((len(sizes), NODES, NODES))
-    jacobi[:, k, k - 1] = k * np.sqrt((1 - (k / sizes[:, None]) ** 2) / (16 * k**2 - 4))
-    nodes, vectors = np.linalg.eigh(jacobi)
-    return nodes, vectors[:, 0, :] ** 2

@@ -12,6 +12,7 @@ import numpy as np
 
 from pipeline.numerics import LOG_2, Floats, log
 from pipeline.records import Trajectory, names
+from pipeline.records.panels import step_sums
 from pipeline.theory.constants import Assumption, Constants
 
 Formula: TypeAlias = Callable[[Constants, Floats], Floats]
@@ -117,6 +118,37 @@ def one_over_k_simple(c: Constants, k: Floats) -> Floats:
     return c.problem.log_squared_radius - log(4 * c.step * k)
 
 
+@_bound("(R²/2) max h pₖ(h)²", "the method's polynomial pₖ, over h from μ to h₁", _FINITE_RADIUS)
+def worst_quadratic(c: Constants, k: Floats) -> Floats:
+    """One mode reaches this. Here it is at a constant step; for any other, an engine finds it."""
+    top, least, step = (
+        c.problem.smoothness,
+        c.problem.strong_convexity,
+        c.recurrence.longest_step(0),
+    )
+    # h (1 − γh)^2k peaks at γh = 1/(2k + 1), and rises again past γh = 1.
+    curvature = np.stack([np.clip(1 / (step * (2 * k + 1)), least, top), np.full_like(k, top)])
+    rate = step * curvature
+    log_factor = np.where(
+        rate < 0.5, np.log1p(-np.minimum(rate, 0.5)), log(np.abs(1 - rate) + 1e-15)
+    )
+    return np.asarray(
+        c.problem.log_squared_radius + (log(curvature / 2) + 2 * k * log_factor).max(axis=0)
+    )
+
+
+@_bound("h₁R²/(2(2k + 1)²)", "Chebyshev's polynomials", _FINITE_RADIUS)
+def chebyshev(c: Constants, k: Floats) -> Floats:
+    """Conjugate gradients do at least as well as any fixed polynomial."""
+    return c.problem.log_squared_radius + log(c.problem.smoothness / (2 * (2 * k + 1) ** 2))
+
+
+@_bound("4 ((√h₁ − √μ)/(√h₁ + √μ))²ᵏ a₀", "Chebyshev's polynomials", _STRONGLY_CONVEX)
+def chebyshev_strongly_convex(c: Constants, k: Floats) -> Floats:
+    root = math.sqrt(c.inverse_condition)
+    return 2 * (LOG_2 + k * (_log_complement(root) - math.log1p(root))) + c.problem.log_initial_gap
+
+
 @_bound("aₖ − γ(1 − γL/2) ‖F′‖²", _LECTURE, of=names.NEXT_GAP, kind=_Pointwise)
 def descent_lemma(c: Constants, k: Floats) -> Floats:
     return log(np.full_like(k, c.step * (1 - c.step_size / 2)))
@@ -165,8 +197,8 @@ def nesterov_strongly_convex(c: Constants, k: Floats) -> Floats:
 @_bound("(R² + B²Σγₜ²)/(2Σγₜ)", _LECTURE, _LIPSCHITZ)
 def subgradient(c: Constants, k: Floats) -> Floats:
     """This holds for the best of θ₀ … θ_{k−1}, and for their γ-weighted average."""
-    noise = c.problem.lipschitz**2 * c.recurrence.step_sums(k, power=2)
-    return log((math.exp(c.problem.log_squared_radius) + noise) / (2 * c.recurrence.step_sums(k)))
+    noise = c.problem.lipschitz**2 * step_sums(c.recurrence, k, power=2)
+    return log((math.exp(c.problem.log_squared_radius) + noise) / (2 * step_sums(c.recurrence, k)))
 
 
 @_bound(subgradient.formula, _LECTURE, _LIPSCHITZ, of=names.AVERAGE)

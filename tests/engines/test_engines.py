@@ -60,9 +60,9 @@ def test_overflow_is_divergence_and_never_a_nan(problem, optimizer):
     assert not np.isnan(result.curves["optimize/gap"].log_values).any()
 
 
-def test_no_method_borrows_gradient_descents_law_for_a_ridge():
+def test_a_method_has_its_own_law_for_a_ridge():
     result = run("power_law", "nesterov", lambda_k=1, horizon=2000)
-    assert "no law is known" in result.inapplicable["bounds/law"]
+    assert result.metrics["bounds/law_ratio"] == pytest.approx(1, abs=0.1)
     assert not {"bounds/law_ratio", "bounds/exponent_predicted"} & result.metrics.keys()
 
 

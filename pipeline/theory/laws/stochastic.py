@@ -1,0 +1,98 @@
+"""The laws of SGD's expected loss on least squares with Gaussian features."""
+
+import math
+from dataclasses import dataclass
+from math import lgamma
+
+import numpy as np
+
+from pipeline.numerics import Floats, log
+from pipeline.records import Inapplicable
+from pipeline.theory.laws.base import Asymptote, Law, Scales, log_integral, other_regime
+
+
+@dataclass(frozen=True)
+class StochasticLaw(Law):
+    """SGD without label noise, whose sampling noise feeds a share U of the gap back into it."""
+
+    name = "stochastic"
+    formula = "k^−min(ω, 2 − 1/α), then exp(−2γλk)"
+
+    feedback: float
+    momentum: float = 0.0
+
+    @property
+    def memory(self) -> float:
+        return 1 / (1 - self.momentum)
+
+    def settling(self, step_size: float) -> float:
+        return 30 * self.memory / (1 - self.feedback)
+
+    def time(self, steps: Floats) -> Floats:
+        return steps * self.memory
+
+    def decay(self, steps: Floats) -> Floats:
+        return 2 * self.time(steps)
+
+    def asymptote(self, omega: float, alpha: float) -> Asymptote:
+        if alpha <= 1:
+            raise Inapplicable("SGD's law needs α > 1")
+        ceiling = 2 - 1 / alpha
+        if omega >= ceiling:
+            return Asymptote(ceiling, margin=omega - ceiling)
+        log_factor = lgamma(omega) - omega * math.log(2 * self.memory) - math.log1p(-self.feedback)
+        return Asymptote(omega, log_factor, margin=ceiling - omega)
+
+    def log_shape(self, scales: Scales, steps: Floats) -> Floats:
+        """The ridge's gradient is exact, so only a share σ/h of a mode's gap is fed back."""
+        omega, share, ceiling = scales.omega, self.feedback, 2 - 1 / scales.alpha
+        time = 2 * self.time(steps)
+        z = scales.ridge * time
+        if omega >= ceiling:
+            return np.asarray(
+                np.log1p((1 - share) * z / (ceiling - 1)) - z - ceiling * np.log(time)
+            )
+
+        def log_filter(u: Floats, z: Floats) -> Floats:
+            return log(1 + share / (1 - share) * u / (u + z)) - u - z
+
+        return log_integral(omega, z, log_filter, 1) - omega * np.log(time)
+
+    def error(self, scales: Scales, steps: Floats) -> Floats:
+        """The noise of the first steps lingers, and modes that have not moved feed back less."""
+        time, ceiling = 2 * scales.top * self.time(steps), 2 - 1 / scales.alpha
+        z = scales.ridge * time / scales.top
+        lingering = other_regime(1 / time, ceiling - scales.omega)
+        unmoved = ((1 + z) / time) ** (ceiling - 1)
+        growth = (1 + z) ** 2 if scales.omega < ceiling else 1
+        weight = self.feedback / (1 - self.feedback)
+        return np.asarray(
+            super().error(scales, steps)
+            + np.log1p(min(weight, 1) * lingering * growth + weight * unmoved * (1 + z))
+        )
+
+
+@dataclass(frozen=True)
+class NoisyLaw(Law):
+    """SGD with label noise, under a schedule that ends as (horizon − t)^`ending`."""
+
+    name = "noisy"
+    formula = "at its best step, horizon^−ω/(1 + ω − e), with e = min(q/(q + 1), 1 − 1/α)"
+
+    ending: float
+
+    def asymptote(self, omega: float, alpha: float) -> Asymptote:
+        raise Inapplicable("label noise leaves a floor, so the law is that of the best step size")
+
+    def tuned(self, omega: float, alpha: float) -> Asymptote:
+        """The final gap against the horizon, with the best step for each horizon.
+
+        With T = Σγ_t, the start leaves T^−ω, and the noise T^(1 − e)/horizon.
+        """
+        if alpha <= 1:
+            raise Inapplicable("SGD's law needs α > 1")
+        by_schedule, by_spectrum = self.ending / (self.ending + 1), 1 - 1 / alpha
+        forgetting = min(by_schedule, by_spectrum)
+        growth = min(1 / (1 + omega - forgetting), 1)  # The step cannot grow past its limit.
+        margin = growth * min(abs(by_schedule - by_spectrum), abs(omega - forgetting))
+        return Asymptote(omega * growth, margin=margin)
