@@ -1,7 +1,7 @@
 """Figures and tables as plain data: an analysis says what to show, and `report` decides how."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from pipeline.numerics import Floats
 
 Scale: TypeAlias = Literal["log", "linear"]
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +20,11 @@ class Series:
     x: ArrayLike
     y: ArrayLike
     label: str = ""
-    style: Literal["line", "dashed", "dotted", "dots", "rings"] = "line"
+    style: Literal["line", "dashed", "dotted", "dots", "rings", "path", "faint"] = "line"
     colour: int | None = None  # This is a place in the palette. Without it, a line is black.
     shade: float | None = None  # A positive value picks a colour on the chart's logarithmic bar.
     band: tuple[ArrayLike, ArrayLike] | None = None  # On dots, it is drawn as error bars.
+    width: float = 1.0  # A wider line, or a larger dot, still shows from under a later one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,7 @@ class Panel:
     ylim: tuple[float, float] | None = None
     field: Field | None = None
     window: tuple[float, float] | None = None  # This range of x is shaded.
+    isometric: bool = False  # A unit is as long on both axes, as in a picture of the plane.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,10 @@ class Chart:
     caption: str
     panels: Sequence[Panel]
     shade_label: str = ""
+
+
+class Tex(str):
+    """A table's cell that is set as a formula. It is markup, so it never holds users' text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,3 +83,28 @@ class Findings:
     tables: Mapping[str, Table]
     charts: Sequence[Chart] = ()  # The first one is the figure that shows the answer.
     answer: str = ""  # These are a few plain sentences, made from the results.
+    formulas: Mapping[str, str] = field(default_factory=dict)  # Each is TeX, under what it states.
+    symbols: Mapping[str, str] = field(default_factory=dict)  # Each has its meaning on this page.
+
+
+@dataclass(frozen=True)
+class Page:
+    """A report: the findings, whether to trust them, and how they were made."""
+
+    findings: Findings
+    trouble: Sequence[str] = ()  # Each is a sentence with its cause. They come before the answer.
+    evidence: str = ""  # This line says what the answer rests on.
+    settings: Mapping[str, object] = field(default_factory=dict)
+    command: str = ""  # It repeats the work.
+    made: str = ""  # These are the date and the version.
+
+
+def scientific(value: float, digits: int = 2) -> str:
+    """A number as a label or a sentence writes it.
+
+    >>> scientific(2.34e-7), scientific(1e6)
+    ('2.3·10⁻⁷', '10⁶')
+    """
+    mantissa, power = f"{value:.{digits - 1}e}".split("e")
+    factor = "" if float(mantissa) == 1 else f"{float(mantissa):g}·"
+    return f"{factor}10{str(int(power)).translate(_SUPERSCRIPT)}"

@@ -15,7 +15,7 @@ from pipeline.aggregate.overview import point_row
 from pipeline.app.config.plan import Analyse
 from pipeline.app.sweep import findings
 from pipeline.app.sweep.folder import SweepFolder
-from pipeline.charts import Findings
+from pipeline.charts import Findings, Page
 from pipeline.errors import InputError
 from pipeline.methods.base import Method
 from pipeline.numerics import LOG_10, Floats, exp
@@ -34,9 +34,9 @@ class Sweep:
         return f"<Sweep {self._experiment}: {len(self._results)} points>"
 
     def _repr_html_(self) -> str:
-        from pipeline.report.page import render_report  # Matplotlib loads only once it is needed
+        from pipeline.report.page import render_page  # Matplotlib loads only once it is needed
 
-        return render_report(*findings.report_contents(self._findings, self._results))
+        return render_page(Page(self._findings))
 
     @cached_property
     def points(self) -> pd.DataFrame:

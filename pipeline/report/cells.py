@@ -2,6 +2,10 @@
 
 import math
 
+from pipeline.charts import Table
+
+_PROSE_FROM = 30  # characters
+
 
 def cell(value: object) -> str:
     if value is None:
@@ -14,3 +18,13 @@ def cell(value: object) -> str:
         return f"{value:.0f}"
     digits = 5 if abs(value) >= 0.1 else 4 if abs(value) >= 0.01 else 3
     return f"{value:.{digits}g}"
+
+
+def is_numeric(table: Table, key: str) -> bool:
+    return any(isinstance(row.get(key), int | float) for row in table.rows)
+
+
+def is_prose(table: Table, key: str) -> bool:
+    """Whether a column holds sentences, which need to wrap."""
+    values = (row.get(key) for row in table.rows)
+    return any(type(value) is str and len(value) > _PROSE_FROM for value in values)

@@ -1,8 +1,10 @@
-"""Draws a `Chart`. Text is never parsed as mathematics, so a user's `$` stays a dollar sign."""
+"""Draws a `Chart` at a paper's text width, so that it can be printed without scaling."""
 
 import io
 import math
+import textwrap
 import warnings
+from itertools import pairwise
 from typing import Any
 
 import matplotlib as mpl
@@ -10,26 +12,34 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from pipeline.charts import Chart, Panel, Series
+from pipeline.charts import Chart, Panel, Series, scientific
+from pipeline.report.colours import RAMP, colour_at
+from pipeline.report.typeset import powers
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#332288")
-_SHADES = ListedColormap(mpl.colormaps["viridis"](np.linspace(0, 0.9, 256)))
+_TEXT_WIDTH = 6.5  # inches
+_SHADES = LinearSegmentedColormap.from_list("shades", RAMP)
 _STYLES: dict[str, dict[str, Any]] = {
-    "line": {"linewidth": 2.0},
+    "line": {"linewidth": 1.6},
     "dashed": {"linewidth": 0.8, "linestyle": (0, (5, 4)), "zorder": 3},
-    "dotted": {"linewidth": 1.5, "linestyle": ":"},
-    "dots": {"linestyle": "none", "marker": "o", "markersize": 3.8, "markeredgewidth": 0},
-    "rings": {"linestyle": "none", "marker": "o", "markersize": 6, "markerfacecolor": "none"},
+    "dotted": {"linewidth": 1.4, "linestyle": ":"},
+    "dots": {"linestyle": "none", "marker": "o", "markersize": 3.4, "markeredgewidth": 0},
+    "rings": {"linestyle": "none", "marker": "o", "markersize": 5.5, "markerfacecolor": "none"},
+    "path": {"linewidth": 1.0, "marker": "o", "markersize": 2.8, "markeredgewidth": 0},
+    "faint": {"linewidth": 0.6, "alpha": 0.35, "zorder": 1},
 }
 _RC: dict[Any, Any] = {
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.titlesize": 9,
+    "text.parse_math": False,  # A user's `$` stays a dollar sign.
+    "mathtext.default": "regular",
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.formatter.useoffset": False,  # With an offset, a tick at 1.000002 would read as 2.
+    "axes.formatter.limits": (-4, 6),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -38,7 +48,6 @@ _RC: dict[Any, Any] = {
     "legend.frameon": False,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RASTER_FROM = 3000  # markers, past which a PDF is slow to open
 
 
@@ -48,7 +57,7 @@ def render(chart: Chart) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # it is drawn as a box
         figure = _draw(chart)
         png, pdf = io.BytesIO(), io.BytesIO()
-        figure.savefig(png, format="png", dpi=150)
+        figure.savefig(png, format="png", dpi=200)
         figure.set_layout_engine("none")  # the layout is the slow part, and it is done
         figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
     return {"png": png.getvalue(), "pdf": pdf.getvalue()}
@@ -58,78 +67,110 @@ def _draw(chart: Chart) -> Figure:
     count = len(chart.panels)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    size = (6.0, 4.2) if count == 1 else (3.4 * columns + 0.6, 2.7 * rows + 0.9)
-    figure = Figure(figsize=size, layout="constrained")
+    width, row_height = {1: (5.0, 3.1), 2: (_TEXT_WIDTH, 2.5), 3: (_TEXT_WIDTH, 2.1)}[columns]
+    figure = Figure(figsize=(width, row_height * rows), layout="constrained")
     axes = [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
-    shades = [series.shade for panel in chart.panels for series in panel.series if series.shade]
+    shades = {series.shade for panel in chart.panels for series in panel.series if series.shade}
     norm = LogNorm(min(shades) / 1.001, max(shades) * 1.001) if shades else LogNorm(1, 10)
     colours = ScalarMappable(norm, _SHADES)
+    entries: dict[str, tuple[Series, Line2D]] = {}
     for ax, panel in zip(axes, chart.panels, strict=True):
-        _draw_panel(figure, ax, panel, colours)
-    if len(set(shades)) > 1:
+        ax.set(xscale=panel.xscale, yscale=panel.yscale)
+        for series in panel.series:
+            line, label = _draw_series(ax, series, colours, panel.yscale == "log"), series.label
+            if series.shade and len(shades) == 1:  # One value needs no bar.
+                label = label or f"{chart.shade_label}: {series.shade:g}"
+            if label:
+                entries.setdefault(label, (series, line))
+        _frame(figure, ax, panel, title_length=int(width * 14 / columns))
+    for index, (left, panel) in enumerate(pairwise(chart.panels), start=1):
+        if index % columns and panel.ylabel == left.ylabel:  # Once in a row is enough.
+            axes[index].set_ylabel("")
+    if len(shades) > 1:
         bar = figure.colorbar(colours, ax=axes, label=chart.shade_label, aspect=30 * rows**0.5)
-        _label_powers(bar.ax.yaxis)
-    entries = {line.get_label(): line for ax in reversed(axes) for line in ax.lines}
-    labelled = [series for panel in chart.panels for series in panel.series if series.label]
-    measurements_first = sorted(labelled, key=lambda series: series.style in ("dashed", "dotted"))
-    labels = dict.fromkeys(series.label for series in measurements_first)
-    if labels:
-        per_row = max(int(size[0] * 13 // (max(map(len, labels)) + 7)), 1)
-        handles = [entries[label] for label in labels]
-        figure.legend(handles, list(labels), loc="outside lower center", ncols=per_row)
+        _label_powers(bar.ax.yaxis, 7)
+    if entries:
+        _add_legend(figure, entries)
+    for text in figure.findobj(Text):
+        _raise_exponents(text)
     return figure
 
 
-def _draw_panel(figure: Figure, ax: Axes, panel: Panel, colours: ScalarMappable) -> None:
-    ax.set(xscale=panel.xscale, yscale=panel.yscale, xlabel=panel.xlabel, ylabel=panel.ylabel)
-    ax.set_title(panel.title, y=1)
+def _add_legend(figure: Figure, entries: dict[str, tuple[Series, Line2D]]) -> None:
+    """Measurements come first. The figure grows by the legend, so the panels keep their size."""
+    width, height = figure.get_size_inches()
+    order = sorted(entries, key=lambda label: entries[label][0].style in ("dashed", "dotted"))
+    labels = [textwrap.fill(label, int(width * 13)) for label in order]
+    per_row = max(int(width * 15.5 // (max(map(len, labels)) + 7)), 1)
+    handles = [entries[label][1] for label in order]
+    figure.legend(handles, labels, loc="outside lower center", ncols=per_row, columnspacing=1.4)
+    lines = math.ceil(len(labels) / per_row) + sum(label.count("\n") for label in labels)
+    figure.set_size_inches(width, height + 0.1 + 0.17 * lines)
+
+
+def _raise_exponents(text: Text) -> None:
+    """Only a text that has a power, and nothing that Matplotlib would take for markup."""
+    plain = text.get_text()
+    if "^" in plain and not set(plain) & set("$\\{}%#"):
+        parts = (f"{base}$^{{{power}}}$" if power else base for base, power in powers(plain))
+        text.set(text="".join(parts), parse_math=True)
+
+
+def _frame(figure: Figure, ax: Axes, panel: Panel, title_length: int) -> None:
+    ax.set(xlabel=panel.xlabel, ylabel=panel.ylabel)
+    ax.set_title(textwrap.fill(panel.title, title_length), y=1)
     if field := panel.field:
         levels = np.linspace(0, 1, 11)
-        filled = ax.contourf(field.x, field.y, np.clip(field.values, 0, 1), levels, cmap="RdYlBu")
+        values = np.clip(field.values, 0, 1)
+        filled = ax.contourf(field.x, field.y, values, levels, cmap="RdYlBu", zorder=0)
         figure.colorbar(filled, ax=ax, label=field.label, aspect=30)
-    for series in panel.series:
-        _draw_series(ax, series, colours, panel.yscale == "log")
+    if panel.isometric:
+        ax.set_aspect("equal")
+        ax.grid(False)
     if panel.window:
         ax.axvspan(*panel.window, color="0.5", alpha=0.12, linewidth=0)
     if panel.xlim:
         ax.set_xlim(panel.xlim)
     if panel.ylim:
         ax.set_ylim(panel.ylim)
-    for axis, scale in ((ax.xaxis, panel.xscale), (ax.yaxis, panel.yscale)):
+    across = min(title_length // 6, 7)
+    for axis, scale, ticks in ((ax.xaxis, panel.xscale, across), (ax.yaxis, panel.yscale, 7)):
         if scale == "log":
-            _label_powers(axis)
+            _label_powers(axis, ticks)
 
 
-def _draw_series(ax: Axes, series: Series, colours: ScalarMappable, logarithmic: bool) -> None:
-    colour: Any = "black" if series.colour is None else _PALETTE[series.colour % len(_PALETTE)]
+def _draw_series(ax: Axes, series: Series, colours: ScalarMappable, logarithmic: bool) -> Line2D:
+    colour: Any = colour_at(series.colour)
     if series.shade:
         colour = tuple(colours.to_rgba(np.array([series.shade]))[0])
     x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
     if logarithmic:
         y = np.where((y > 1e-150) & (y < 1e150), y, np.nan)  # the axis overflows beyond
-    style = _STYLES[series.style]
-    ax.plot(x, y, color=colour, label=series.label, rasterized=x.size > _RASTER_FROM, **style)
-    if series.band is None:
-        return
-    low, high = (np.asarray(side, dtype=float) for side in series.band)
-    if "marker" in style:
-        ax.vlines(x, low, high, color=colour, linewidth=1)
-    else:
-        ax.fill_between(x, low, high, color=colour, alpha=0.22, linewidth=0)
+    style = {
+        key: value * series.width if key in ("linewidth", "markersize") else value
+        for key, value in _STYLES[series.style].items()
+    }
+    if np.isfinite(y).sum() == 1:  # A line through one point would not show.
+        style = {"marker": "o" if series.style == "line" else "_", "markersize": 6} | style
+    (line,) = ax.plot(x, y, color=colour, rasterized=x.size > _RASTER_FROM, **style)
+    if series.band is not None:
+        low, high = (np.asarray(side, dtype=float) for side in series.band)
+        if "marker" in style:
+            ax.vlines(x, low, high, color=colour, linewidth=1)
+        else:
+            ax.fill_between(x, low, high, color=colour, alpha=0.22, linewidth=0)
+    return line
 
 
-def _label_powers(axis: Axis) -> None:
+def _label_powers(axis: Axis, ticks: int) -> None:
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high) - math.log10(low)
     between = (1, 2, 5) if decades > 0.6 else range(1, 10)
-    axis.set_major_locator(LogLocator(subs=(1,) if decades > 2 else tuple(between), numticks=7))
+    subs = (1,) if decades > 2 else tuple(between)
+    axis.set_major_locator(LogLocator(subs=subs, numticks=ticks))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value, plain=decades <= 2)))
 
 
 def _tick(value: float, plain: bool) -> str:
-    if plain and 1e-3 <= value < 1e5:
-        return f"{value:g}"
-    mantissa, power = f"{value:.3e}".split("e")
-    factor = "" if float(mantissa) == 1 else f"{float(mantissa):g}·"
-    return f"{factor}10{str(int(power)).translate(_SUPERSCRIPT)}"
+    return f"{value:g}" if plain and 1e-3 <= value < 1e5 else scientific(value, digits=4)

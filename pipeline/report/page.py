@@ -1,55 +1,102 @@
-"""A self-contained HTML report, with its figures beside it as PNG and PDF."""
+"""A report as one HTML file that needs no other. Its figures and tables also lie beside it."""
 
 import base64
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from latex2mathml.converter import convert
+from markupsafe import Markup
 
-from pipeline.charts import Chart, Table
-from pipeline.report.cells import cell
+from pipeline.charts import Chart, Findings, Page, Table, Tex
+from pipeline.report import cells
 from pipeline.report.figures import render
-from pipeline.report.files import write_bytes
+from pipeline.report.files import attachments, file_stem, write_bytes
+from pipeline.report.latex import as_latex
+from pipeline.report.spreadsheet import as_csv
+from pipeline.report.typeset import powers
 
-_MAX_ROWS = 300
+T = TypeVar("T", Chart, Table)
+
+_MAX_ROWS = 1000
+_MEDIA = {"png": "image/png", "pdf": "application/pdf", "csv": "text/csv", "tex": "text/x-tex"}
+
+
+class _Exhibit(NamedTuple, Generic[T]):
+    """A figure or a table, with the contents of its files by their extensions."""
+
+    content: T
+    stem: str
+    files: Mapping[str, bytes]
+
+
+def write_page(folder: Path, page: Page) -> Path:
+    """Write `report.html` and its files, and remove those of the report that it replaces."""
+    figures, tables = _figures(page.findings), _tables(page.findings)
+    files = {
+        folder / f"{exhibit.stem}.{extension}": content
+        for exhibits in (figures, tables)
+        for exhibit in exhibits
+        for extension, content in exhibit.files.items()
+    }
+    text = _template().render(page=page, figures=figures, tables=tables, whole_page=True)
+    for path in set(attachments(folder)) - files.keys():
+        path.unlink(missing_ok=True)
+    for path, content in (files | {folder / "report.html": text.encode(errors="replace")}).items():
+        write_bytes(path, content)
+    return folder / "report.html"
+
+
+def render_page(page: Page) -> str:
+    """The same report as a notebook's output."""
+    figures, tables = _figures(page.findings), _tables(page.findings)
+    return _template().render(page=page, figures=figures, tables=tables, whole_page=False)
 
 
 def write_report(
     folder: Path, title: str, summary: str, tables: Sequence[Table], charts: Sequence[Chart]
 ) -> Path:
-    """Write `report.html`: the first table, then the figures, then the other tables."""
-    path = folder / "report.html"
-    write_bytes(
-        path, render_report(title, summary, tables, charts, folder).encode(errors="replace")
+    """Write a page that has findings only."""
+    named = {re.sub(r"\W+", "_", table.title.lower())[:40]: table for table in tables}
+    return write_page(folder, Page(Findings(title, "", named, charts, summary)))
+
+
+def _figures(findings: Findings) -> list[_Exhibit[Chart]]:
+    drawn = [chart for chart in findings.charts if any(panel.series for panel in chart.panels)]
+    return [_Exhibit(chart, file_stem(chart.name), render(chart)) for chart in drawn]
+
+
+def _tables(findings: Findings) -> list[_Exhibit[Table]]:
+    exhibits = []
+    for name, table in findings.tables.items():
+        if table.rows:
+            shown = [{key: row.get(key) for key in table.columns} for row in table.rows]
+            texts = {"csv": as_csv(shown), "tex": as_latex(table)}
+            files = {extension: text.encode(errors="replace") for extension, text in texts.items()}
+            exhibits.append(_Exhibit(table, file_stem(f"table_{name}"), files))
+    return exhibits
+
+
+def _prose(text: str) -> Markup:
+    return Markup().join(
+        Markup("{}<sup>{}</sup>" if power else "{}").format(run, power)
+        for run, power in powers(text)
     )
-    return path
 
 
-def render_report(
-    title: str,
-    summary: str,
-    tables: Sequence[Table],
-    charts: Sequence[Chart],
-    folder: Path | None = None,
-) -> str:
-    """A whole page, whose figures are saved in `folder`, or without one a notebook's output."""
-    figures = []
-    for chart in charts:
-        if not any(panel.series for panel in chart.panels):
-            continue
-        files = render(chart)
-        if folder:
-            for extension, content in files.items():
-                write_bytes(folder / f"{chart.name}.{extension}", content)
-        figures.append((chart, base64.b64encode(files["png"]).decode()))
+def _data_uri(content: bytes, extension: str) -> str:
+    return f"data:{_MEDIA[extension]};base64,{base64.b64encode(content).decode()}"
+
+
+@cache
+def _template() -> Template:
     loader = PackageLoader("pipeline.report", "")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    environment.filters["cell"] = cell
-    return environment.get_template("page.html").render(
-        title=title,
-        summary=summary,
-        tables=[table for table in tables if table.rows],
-        figures=figures,
-        max_rows=_MAX_ROWS,
-        whole_page=folder is not None,
-    )
+    environment.filters |= {"cell": cells.cell, "prose": _prose, "data_uri": _data_uri}
+    environment.filters["formula"] = lambda tex: Markup(convert(rf"\displaystyle {tex}"))
+    environment.tests["tex"] = lambda value: isinstance(value, Tex)
+    environment.globals |= {"is_numeric": cells.is_numeric, "is_prose": cells.is_prose}
+    return environment.get_template("page.html", globals={"max_rows": _MAX_ROWS})

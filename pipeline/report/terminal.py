@@ -8,7 +8,7 @@ from rich.table import Table as RichTable
 
 from pipeline.charts import Table
 from pipeline.records import Verdict
-from pipeline.report.cells import cell
+from pipeline.report.cells import cell, is_numeric
 
 _MAX_ROWS = 45
 _MAX_REASONS = 5
@@ -28,8 +28,9 @@ def print_table(table: Table) -> None:
     columns = {key: heading for key, heading in table.columns.items() if key != "reason"}
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for key, heading in columns.items():
-        numeric = any(isinstance(row.get(key), int | float) for row in table.rows)
-        drawn.add_column(heading, justify="right" if numeric else "left", overflow="fold")
+        drawn.add_column(
+            heading, justify="right" if is_numeric(table, key) else "left", overflow="fold"
+        )
     for row in table.rows[:_MAX_ROWS]:
         drawn.add_row(*(cell(row.get(key)) for key in columns))
     console.print(f"\n{table.title}", style="bold")

@@ -64,7 +64,12 @@ def report_contents(
     analysis: Findings, results: Sequence[PointResult]
 ) -> tuple[str, str, list[Table], Sequence[Chart]]:
     """The title, the opening lines, the tables and the charts."""
-    lines = [analysis.question, counts(results), *(f"Warning: {w}" for w in _warnings(results))]
+    lines = [
+        analysis.question,
+        analysis.answer,
+        counts(results),
+        *(f"Warning: {w}" for w in _warnings(results)),
+    ]
     standard = {"bounds": bounds_table(results), "points": points_table(results)}
     others = [table for name, table in standard.items() if name not in analysis.tables]
     return analysis.title, "\n".join(lines), [*analysis.tables.values(), *others], analysis.charts

@@ -12,6 +12,9 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 
 from pipeline.records import Curve
+from pipeline.report.files import attachments
+
+NOTE = "mlflow.note.content"  # The UI shows this tag as a description, in Markdown.
 
 # MLflow pays for each value. The result files keep every checkpoint.
 _GAP_POINTS = 50
@@ -58,13 +61,13 @@ def write_run(client: MlflowClient, experiment_id: str, content: RunContent) -> 
 
 def report_files(folder: Path) -> list[Path]:
     """The report in a folder, its tables, and the figures that it shows."""
-    page = folder / "report.html"
-    shown = (
-        re.findall(r'<figure id="(\w+)"', page.read_text(encoding="utf-8")) if page.exists() else []
-    )
-    figures = [folder / f"{name}.{extension}" for name in shown for extension in ("png", "pdf")]
-    tables = [folder / "points.csv", folder / "summary.json"]
-    return [path for path in (page, *tables, *figures) if path.exists()]
+    own = [folder / name for name in ("report.html", "points.csv", "summary.json")]
+    return [path for path in (*own, *attachments(folder)) if path.exists()]
+
+
+def as_markdown(text: str) -> str:
+    """Text that stays text in a description."""
+    return re.sub(r"([\\`*_\[\]<>&#|~])", lambda mark: f"&#{ord(mark[0])};", text)
 
 
 def _thin(curve: Curve, count: int) -> list[tuple[int, float]]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline.app.tracking.runs import RunContent, write_run
+from pipeline.app.tracking.runs import NOTE, RunContent, as_markdown, write_run
 from pipeline.app.tracking.store import get_or_create_experiment, open_client, tracking_errors
 from pipeline.records import Curve
 
@@ -15,11 +15,13 @@ def log_single_run(
     metrics: Mapping[str, float],
     curves: Mapping[str, Curve],
     folder: Path,
+    answer: str = "",
 ) -> None:
     """The files in `folder` become the run's artifacts. Raises `RunError` if tracking fails."""
     client = open_client(create=True)
     files = sorted(path for path in folder.iterdir() if path.is_file())
     with tracking_errors():
         found = get_or_create_experiment(client, experiment, {"pipeline.kind": experiment})
-        content = RunContent(run_name, {"kind": experiment}, params, metrics, curves, files)
+        tags = {"kind": experiment, NOTE: as_markdown(answer)}
+        content = RunContent(run_name, tags, params, metrics, curves, files)
         write_run(client, found.experiment_id, content)
