@@ -85,8 +85,15 @@ def log_slope(x: Sequence[float], y: Sequence[float]) -> float | None:
     return float(np.polyfit(np.log(x), np.log(y), 1)[0]) if len(set(x)) >= 3 else None
 
 
+def written(value: Any) -> str:
+    """A config's value as it could be typed."""
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "null"}[value]
+    large = isinstance(value, int) and value >= 10**5 and float(f"{value:g}") == value
+    return f"{value:g}" if large else str(value)
+
+
 def _word(key: str, value: Any) -> str:
     if isinstance(value, str) and value != "inf":
         return value.replace("\\", "/").rpartition("/")[2]
-    large = isinstance(value, int) and value >= 10**5 and float(f"{value:g}") == value
-    return f"{symbol(key)}={value:g}" if large else f"{symbol(key)}={value}"
+    return f"{symbol(key)}={written(value)}"

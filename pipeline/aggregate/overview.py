@@ -1,13 +1,32 @@
-"""Tables that every report has, whatever its experiment."""
+"""What every sweep's report has, whatever its experiment: its settings and its points."""
 
-import statistics
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 
-from pipeline.aggregate.groups import Results, Row
-from pipeline.aggregate.tables import holds, keyed_table, ruling
-from pipeline.charts import Table
-from pipeline.records import PointResult, Verdict, names
+from pipeline.aggregate.groups import Results, Row, written
+from pipeline.aggregate.looseness import tightest
+from pipeline.aggregate.plots import FINAL_RISK
+from pipeline.aggregate.tables import keyed_table
+from pipeline.aggregate.trouble import trouble_of
+from pipeline.aggregate.wording import column, counted, listing
+from pipeline.charts import Findings, Table
+from pipeline.records import Key, PointResult, Status, Verdict, names
 from pipeline.theory.bounds import BOUNDS
+
+_LISTED_VALUES = 15
+_POINT_COLUMNS = {
+    "status": "status",
+    names.FINAL_GAP: "log₁₀ gap",
+    FINAL_RISK: "log₁₀ risk",
+    names.EXPONENT: "exponent",
+    "fit/exponent_low": "low",
+    "fit/exponent_high": "high",
+    "knee": "knee",
+    "ended_by": "ended by",
+    names.LAW_RATIO: "gap / law",
+    "looseness": "log₁₀ tightest bound / gap",
+    "cause": "cause",
+}
 
 
 def point_row(result: PointResult) -> Row:
@@ -17,53 +36,54 @@ def point_row(result: PointResult) -> Row:
 
 
 def points_table(results: Results) -> Table:
-    columns = {
-        "status": "status",
-        names.FINAL_GAP: "log₁₀ gap",
-        names.EXPONENT: "exponent",
-        "fit/exponent_low": "low",
-        "fit/exponent_high": "high",
-        "knee": "knee",
-        "ended_by": "ended by",
-        names.LAW_RATIO: "gap / law",
-        "error": "error",
-    }
-    rows = [
-        point_row(result) | {"knee": result.metrics.get(names.KNEE, result.remarks.get(names.FIT))}
-        for result in results[:1000]
-    ]
-    title = "Points" if len(results) == len(rows) else f"Points (of {len(results):,})"
-    return keyed_table(title, rows, columns, "points.csv has every metric.", results)
-
-
-def bounds_table(results: Results) -> Table:
-    """For each bound: where it holds, by how much, and why it does not apply elsewhere."""
-    checked = [
-        key for key in BOUNDS if any(key in r.notes or key in r.inapplicable for r in results)
-    ]
     rows = []
-    for key in checked:
-        verdicts = Counter(result.notes.get(key) for result in results)
-        reasons = Counter(filter(None, (result.why_not(key) for result in results)))
-        slacks = [r.metrics[names.slack(key)] for r in results if names.slack(key) in r.metrics]
-        kept, broken = verdicts[Verdict.HOLDS], verdicts[Verdict.BROKEN]
-        row: Row = {"bound": BOUNDS[key].name, "holds": kept, "broken": broken}
-        row |= {"least_log10_slack": min(slacks, default=None)}
-        row |= {"median_log10_slack": statistics.median(slacks) if slacks else None}
-        reason = "; ".join(f"{count} × {text}" for text, count in reasons.items()) or None
-        rows.append(row | ruling(holds(not broken) if kept or broken else None, reason))
-    columns = {
-        "bound": "bound",
-        "holds": "holds at",
-        "broken": "broken at",
-        "least_log10_slack": "least log₁₀ slack",
-        "median_log10_slack": "median",
-        "verdict": "verdict",
-        "reason": "does not apply at",
-    }
+    for result in results:
+        row = {key: result.metrics.get(key, result.notes.get(key)) for key in _POINT_COLUMNS}
+        row["status"], row["cause"] = trouble_of(result) or (result.status.value, None)
+        row["knee"] = result.metrics.get(names.KNEE)
+        row["looseness"] = round(bound[1], 2) + 0.0 if (bound := tightest(result)) else None
+        rows.append({**result.keys, **row})
     caption = (
-        "Counts are of points, and a bound is checked at every checkpoint. Its slack is "
-        "log₁₀(bound / measured) at the last checkpoint above the accuracy of F*: the orders "
-        "of magnitude by which it is loose."
+        "The gap is that at the horizon. The exponent, from low to high, and the knee are fitted "
+        "to each curve alone; a dash means that none is seen. The sweep's points.csv has every "
+        "metric."
     )
-    return Table("Bounds", columns, rows, caption)
+    return keyed_table("Points", rows, _POINT_COLUMNS, caption, results)
+
+
+def settings(configs: Iterable[Mapping[str, Key]]) -> dict[str, str]:
+    """Every key with its values: the problem, the method, and then the rest."""
+    values: dict[str, dict[str, None]] = defaultdict(dict)
+    for config in configs:
+        for key, value in config.items():
+            values[key][written(value)] = None
+    place = {"problem": 0, "optimizer": 1}
+    ordered = sorted(values, key=lambda key: place.get(key.partition(".")[0], 2))
+    return {key: _listed(list(values[key])) for key in ordered}
+
+
+def counts(results: Results, missing: int = 0) -> str:
+    found = Counter(result.status for result in results)
+    parts = [f"{found[status]:,} {status}" for status in Status if found[status]]
+    return "Points: " + (", ".join(parts + [f"{missing:,} missing"] * bool(missing)) or "none")
+
+
+def evidence(findings: Findings, results: Results, missing: int = 0) -> str:
+    """What the answer rests on: the points, the analysis's verdicts, and the bounds' checks."""
+    parts = [counts(results, missing)]
+    tables = [table for name, table in findings.tables.items() if name != "guarantees"]
+    verdicts = Counter(str(v) for table in tables for v in column(table.rows, "verdict"))
+    if verdicts:
+        tally = (f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
+        parts.append(f"Verdicts: {listing(tally)}")
+    checks = Counter(r.notes[key] for r in results for key in BOUNDS if key in r.notes)
+    if checks:
+        broken = f"{checks[Verdict.BROKEN]:,}" if checks[Verdict.BROKEN] else "none"
+        parts.append(f"Bounds: {counted(checks.total(), 'check')} along a run, {broken} broken")
+    return ". ".join(parts) + "."
+
+
+def _listed(values: list[str]) -> str:
+    if len(values) > _LISTED_VALUES:
+        return f"{', '.join(values[:3])}, …, {values[-1]} ({len(values):,} values)"
+    return ", ".join(values)

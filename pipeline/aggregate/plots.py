@@ -1,6 +1,7 @@
 """Series and panels that several analyses draw."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from pipeline.records import PointResult, names
 from pipeline.theory.bounds import BOUNDS
 
 ITERATION, GAP = "iteration k", "gap F(θₖ) − F*"
+RISK, FINAL_RISK = "optimize/risk", "optimize/final_log10_risk"
+
+BOUND_COLOUR = 8  # From this place on, the palette is kept for bounds.
 
 # These bounds only weaken one that is drawn.
 _LOOSER = ("exponential", "one_over_k_simple", "smooth_one_over_k", "inverse_sqrt")
@@ -43,7 +47,7 @@ def bounds(result: PointResult) -> list[Series]:
         line
         for index, key in enumerate([*drawn, names.bound("sgd")])
         for line in series(
-            result, key, label=BOUNDS[key].formula, style="dotted", colour=1 + index % 7
+            result, key, label=BOUNDS[key].name, style="dotted", colour=BOUND_COLOUR + index % 8
         )
     ]
 
@@ -69,6 +73,15 @@ def against_bounds(result: PointResult, title: str = "") -> Panel:
     )
 
 
+def risk_panel(results: Results, label: Callable[[PointResult], str] = lambda _: "") -> Panel:
+    lines = [
+        line
+        for colour, result in enumerate(results[:8])
+        for line in series(result, RISK, label=label(result), colour=colour)
+    ]
+    return replace(gap_panel(lines), ylabel="excess risk")
+
+
 def overlay(
     results: Results, label: Callable[[PointResult], str], colours: dict[str, int]
 ) -> list[Series]:
@@ -77,9 +90,18 @@ def overlay(
         line
         for result in results[:8]
         for line in series(
-            result, label=label(result), colour=colours.setdefault(label(result), len(colours))
+            result, label=label(result), colour=colours.setdefault(label(result), len(colours) % 8)
         )
     ]
+
+
+def nested(lines: Sequence[Series]) -> list[Series]:
+    """Each colour is drawn narrower than the one before, so that curves that coincide all show."""
+    measured = [s for s in lines if s.style in ("line", "dots") and s.colour is not None]
+    colours = list(dict.fromkeys(line.colour for line in measured))
+    widest = min(0.5 + 0.55 * len(colours), 2.8)
+    widths = dict(zip(colours, np.linspace(widest, 0.7, len(colours)), strict=True))
+    return [replace(s, width=float(widths[s.colour])) if s in measured else s for s in lines]
 
 
 def spectrum_panel(result: PointResult, title: str = "") -> Panel:

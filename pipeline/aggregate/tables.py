@@ -1,10 +1,13 @@
 """Tables of points, and the verdicts in their rows."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pipeline.aggregate.groups import Results, Row, final, symbol, varying
+from pipeline.aggregate.trouble import trouble_of
 from pipeline.charts import Table
-from pipeline.records import PointResult, Verdict, names
+from pipeline.numerics import LOG_10, exp
+from pipeline.records import PointResult, Status, Verdict, names
 from pipeline.theory.bounds import Bound
 
 JUDGED = {key: key for key in ("measured", "predicted", "verdict", "reason")}
@@ -20,7 +23,11 @@ _BOUND_COLUMNS = {
 
 
 def keyed_table(
-    title: str, rows: Sequence[Row], columns: Mapping[str, str], caption: str, results: Results
+    title: str,
+    rows: Sequence[Mapping[str, Any]],
+    columns: Mapping[str, str],
+    caption: str,
+    results: Results,
 ) -> Table:
     """A table whose rows start with the config of some `results`. It shows the keys that vary."""
     keys = {key for result in results for key in result.keys} - columns.keys()
@@ -29,6 +36,20 @@ def keyed_table(
     filled = {key for row in rows for key, value in row.items() if value is not None}
     filled |= {key.removesuffix("_predicted") for key in filled}  # A law needs its measurement.
     return Table(title, {key: head for key, head in shown.items() if key in filled}, rows, caption)
+
+
+def with_lost(table: Table, results: Results) -> Table:
+    """The table with a row for each point that diverged or failed, so that none vanishes."""
+    lost = [
+        {**result.keys, **ruling(Verdict.INSUFFICIENT, ": ".join(trouble))}
+        for result in results
+        if result.status is not Status.OK and (trouble := trouble_of(result))
+    ]
+    keys = {key for result in results for key in result.keys}
+    columns = {key: heading for key, heading in table.columns.items() if key not in keys}
+    columns |= {key: key for key in ("verdict", "reason")}
+    rows = [*table.rows, *lost]
+    return keyed_table(table.title, rows, columns, table.caption, results) if lost else table
 
 
 def ruling(verdict: Verdict | None, reason: str | None = None) -> Row:
@@ -59,12 +80,14 @@ def bound_table(results: Results, bound: Bound, title: str, caption: str) -> Tab
 
 def _row(result: PointResult, bound: str) -> Row:
     slack, outcome = result.metrics.get(names.slack(bound)), result.notes.get(bound)
-    lacking = result.why_not(bound) or "the bound is another method's"
+    lacking = result.why_not(bound) or result.notes.get(
+        names.ERROR, "the bound is another method's"
+    )
     return {
         **result.keys,
         "gap": final(result),
         "bound": final(result, bound),
-        "looseness": None if slack is None else 10**slack,
+        "looseness": None if slack is None else float(exp(slack * LOG_10)),
         "exponent": result.metrics.get(names.EXPONENT),
         **(ruling(Verdict(outcome)) if outcome else ruling(Verdict.INSUFFICIENT, lacking)),
     }

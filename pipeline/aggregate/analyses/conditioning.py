@@ -16,7 +16,15 @@ from pipeline.aggregate.groups import (
     shared_keys,
     some,
 )
-from pipeline.aggregate.tables import JUDGED_COLUMNS, holds, judged, keyed_table, ruling
+from pipeline.aggregate.tables import JUDGED_COLUMNS, holds, judged, keyed_table, ruling, with_lost
+from pipeline.aggregate.wording import (
+    agreement,
+    column,
+    listing,
+    number,
+    sentences,
+    span,
+)
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.records import PointResult, names
 from pipeline.theory.bounds import one_over_k, strongly_convex
@@ -26,7 +34,7 @@ _LINEAR, _SUBLINEAR = names.bound(strongly_convex.name), names.bound(one_over_k.
 _EPSILON = 1e-6
 _TOLERANCE = 0.03
 _ADAPTIVITY = {
-    "handover": "linear bound better from",
+    "handover": "the exponential bound is the better one after k =",
     "closest": "closest to the better bound",
     "verdict": "verdict",
     "reason": "reason",
@@ -40,19 +48,17 @@ def analyse(results: Results) -> Findings:
     adaptive = [
         r for r in usable if r.keys.get("problem.share") == "distance" and _has_both_bounds(r)
     ]
+    growth = [_growth(group) for group in groups]
+    caption = f"The iterations that cut the gap to {number(_EPSILON)} of its start grow as a power of L/μ."
     tables = {
-        "conditioning": keyed_table(
-            "Iterations against L/μ",
-            [_growth(group) for group in groups],
-            JUDGED_COLUMNS,
-            f"The iterations that cut the gap to {_EPSILON:g} of its start grow as (L/μ)^exponent.",
-            results,
+        "conditioning": with_lost(
+            keyed_table("Iterations against L/μ", growth, JUDGED_COLUMNS, caption, results), results
         ),
         "adaptivity": keyed_table(
             "Gradient descent under the better of its two bounds",
             [_adaptivity(result) for result in adaptive],
             _ADAPTIVITY,
-            "The step 1/L needs no μ. The last figure is the largest gap / min(bounds).",
+            "The step 1/L needs no μ. The closest approach is the largest gap / min(bounds).",
             results,
         ),
     }
@@ -64,9 +70,22 @@ def analyse(results: Results) -> Findings:
             "adaptivity", "One run of gradient descent follows whichever bound is lower.", panels
         ),
     ]
-    return Findings(
-        "Conditioning", "Does momentum turn L/μ iterations into √(L/μ)?", tables, charts
+    method = labeller([group[0] for group in groups], _ACROSS)
+    powers = listing(
+        f"(L/μ)^{number(row['measured'])} for {method(group[0])}"
+        for group, row in zip(groups, growth, strict=True)
+        if row["measured"] is not None
     )
+    closest = column(tables["adaptivity"].rows, "closest")
+    answer = sentences(
+        agreement(tables["conditioning"].rows, "the iterations grow as theory says"),
+        powers and f"They grow as {powers}.",
+        closest
+        and f"Without knowing μ, gradient descent reaches {span(closest, 2)} times the better of "
+        "its two bounds.",
+    )
+    question = "Does momentum turn L/μ iterations into √(L/μ)?"
+    return Findings("Conditioning", question, tables, charts, answer)
 
 
 def _iterations(result: PointResult) -> float | None:
@@ -125,5 +144,11 @@ def _growth_chart(groups: list[list[PointResult]]) -> Chart:
         if counts and (power := law_of(group[0]).condition_exponent):
             guide = counts[-1] * (np.array(conditions) / conditions[-1]) ** power
             lines.append(Series(conditions, guide, "predicted slope", "dashed"))
-    panel = Panel("condition number L/μ", f"iterations to {_EPSILON:g}", lines)
-    return Chart("iterations", "The iterations to a fixed accuracy.", [panel])
+    panel = Panel(
+        "condition number L/μ", f"iterations to {number(_EPSILON)} of the initial gap", lines
+    )
+    return Chart(
+        "iterations",
+        "The iterations to a fixed accuracy. The steeper the line, the more L/μ costs.",
+        [panel],
+    )

@@ -16,7 +16,13 @@ from pipeline.aggregate.groups import (
     shared_keys,
     some,
 )
-from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table, ruling
+from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table, ruling, with_lost
+from pipeline.aggregate.wording import (
+    agreement,
+    listing,
+    number,
+    sentences,
+)
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.numerics import Floats, exp
 from pipeline.records import PointResult, Verdict, names
@@ -25,23 +31,43 @@ from pipeline.theory.special import log_truncated
 _KNEE_TOLERANCE = 0.02
 _LAW_TOLERANCE = 0.005
 _LARGE = 1e6  # The laws are asymptotic in d, and are judged from here on.
-_AROUND_KNEE = (0.05, 5.0)  # Over this range of z = 2γLk d^−α, the gap bends a thousandfold.
+_AROUND_KNEE = (0.05, 5.0)  # Over this range of k / knee, the gap bends a thousandfold.
 _CAPTION = (
     "The knee's exponent is its slope against d. At the largest d that shows a knee, the knee "
     "itself stands beside d^α/(2γL). A law's error is the largest |measured / law − 1| from a "
     "twentieth of the knee to five times it, at the first d from 10⁶ up."
 )
+_FORMULAS = {
+    "The incomplete-gamma law": r"a_k \approx C\,\Gamma(\omega, 2\gamma L k d^{-\alpha})\,(2k)^{-\omega}",
+    "The Zipf law, for β = 0 and α < 1": (
+        r"\frac{a_k}{a_0} \approx \frac{1-\alpha}{\alpha}"
+        r"\int_1^\infty \exp(-2\gamma L k d^{-\alpha} u)\, u^{-1/\alpha}\, \mathrm{d}u"
+    ),
+}
 
 
 def analyse(results: Results) -> Findings:
     finite = [r for r in converged(results) if r.keys.get("dim", "inf") != "inf"]
     groups = [sorted(group, key=lambda r: r.number("dim")) for group in grouped(finite, "dim")]
     rows = [shared_keys(group[0], "dim") | row for group in groups for row in _rows(group)]
+    table = with_lost(keyed_table("Finite size", rows, JUDGED_COLUMNS, _CAPTION, results), results)
+    label = labeller([group[0] for group in groups], "dim")
+    growth = listing(
+        f"{number(slope)} at {label(group[0])}" for group in groups if (slope := _slope(group))
+    )
+    answer = sentences(
+        growth
+        and "With d modes, the power law ends when gradient descent reaches the last of them. The "
+        f"law puts that knee at k = d^α/(2γL); measured, it grows with the exponent {growth}.",
+        agreement(table.rows, "the knee and the curve around it follow the law", False),
+    )
     return Findings(
         "Finite size",
         "Where does a finite dimension end the power law, and along which curve?",
-        {"finite_size": keyed_table("Finite size", rows, JUDGED_COLUMNS, _CAPTION, results)},
+        {"finite_size": table},
         _charts(some(groups, 4)),
+        answer,
+        _FORMULAS,
     )
 
 
@@ -58,9 +84,13 @@ def _predicted_knee(result: PointResult) -> float:
     return float(exp(result.number("alpha") * math.log(result.number("dim")))) / rate
 
 
-def _rows(group: Results) -> list[Row]:
+def _slope(group: Results) -> float | None:
     kneed = _with_knees(group)
-    slope = log_slope([r.number("dim") for r in kneed], [r.metrics[names.KNEE] for r in kneed])
+    return log_slope([r.number("dim") for r in kneed], [r.metrics[names.KNEE] for r in kneed])
+
+
+def _rows(group: Results) -> list[Row]:
+    kneed, slope = _with_knees(group), _slope(group)
     if not kneed or not _has_law(kneed[0]):
         lacking = "no prediction for this method" if kneed else "finite size ends no curve in time"
         return [{"quantity": "knee exponent", **judged(slope, None, 0, lacking)}]

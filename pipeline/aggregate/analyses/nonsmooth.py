@@ -13,7 +13,13 @@ from pipeline.aggregate.groups import (
     shared_keys,
     some,
 )
-from pipeline.aggregate.tables import JUDGED_COLUMNS, bound_table, judged, keyed_table
+from pipeline.aggregate.tables import JUDGED_COLUMNS, bound_table, judged, keyed_table, with_lost
+from pipeline.aggregate.wording import (
+    agreement,
+    column,
+    sentences,
+    span,
+)
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.records import PointResult, names
 from pipeline.theory.bounds import subgradient
@@ -39,26 +45,40 @@ def analyse(results: Results) -> Findings:
             }
         )
     caption = (
-        "Each horizon S has its own worst case, in dimension S + 1; the exponent is across them."
+        "Each horizon k has its own worst case, in dimension k + 1; the exponent is across them."
     )
     tables = {
-        "worst_case": keyed_table("The worst case", rows, JUDGED_COLUMNS, caption, results),
+        "worst_case": with_lost(
+            keyed_table("The worst case", rows, JUDGED_COLUMNS, caption, results),
+            [result for result in results if result not in real],
+        ),
         "subgradient": bound_table(
             real, subgradient, "Real problems under the bound", "At the horizon."
         ),
     }
     charts = [
         Chart(
-            "worst_case", "On the worst case no schedule beats BR/√(S + 1).", [_worst_panel(worst)]
+            "worst_case",
+            "On the worst case, every schedule ends on the same gap, BR/√(k + 1), under its bound.",
+            [_worst_panel(worst)],
         ),
         Chart(
             "curves",
-            "Real problems sit far below the bound, dotted for each schedule.",
+            "The gap on real problems, under the bound of each schedule.",
             _panels(real),
         ),
     ]
-    question = "Does the subgradient bound hold for each schedule, and where is its 1/√S reached?"
-    return Findings("Non-smooth functions", question, tables, charts)
+    exponents, looseness = column(rows, "measured"), column(tables["subgradient"].rows, "looseness")
+    answer = sentences(
+        real and agreement(tables["subgradient"].rows, "on real problems the bound holds"),
+        looseness and f"There it is {span(looseness, 2)} times the gap at the horizon.",
+        exponents
+        and f"On a function that is built to be the worst case, the gap falls with the exponent "
+        f"{span(exponents)}, where theory has ½.",
+        worst and agreement(rows, "the worst case has the rate 1/√k", False),
+    )
+    question = "Does the subgradient bound hold for each schedule, and where is its 1/√k reached?"
+    return Findings("Non-smooth functions", question, tables, charts, answer)
 
 
 def _is_worst_case(result: PointResult) -> bool:
@@ -74,8 +94,10 @@ def _worst_panel(groups: Sequence[Results]) -> Panel:
         lines.append(
             Series(horizons, [final(result) or 0 for result in points], "measured", "rings")
         )
-        lines.append(Series(horizons, bounds, f"bound, {label(points[0])}", "dotted", colour))
-    return Panel("horizon S", "best gap", lines)
+        lines.append(
+            Series(horizons, bounds, f"{subgradient.name}, {label(points[0])}", "dotted", colour)
+        )
+    return Panel("horizon k", "best gap", lines)
 
 
 def _panels(results: Results) -> list[Panel]:
@@ -90,5 +112,6 @@ def _panels(results: Results) -> list[Panel]:
         lines = plots.overlay(group, label, colours)
         for result in group[:8]:
             lines += plots.series(result, _BOUND, style="dotted", colour=colours[label(result)])
+        lines.append(Series([], [], f"{subgradient.name}, in the colour of its run", "dotted"))
         panels.append(plots.gap_panel(lines, title(group[0])))
     return panels

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, labeller
+from pipeline.aggregate.looseness import log10_looseness, tightest
+from pipeline.aggregate.wording import from_log10, number, sentences
 from pipeline.charts import Chart, Findings, Table
-from pipeline.records import PointResult, Verdict, names
+from pipeline.records import PointResult, Status, Verdict, names
 from pipeline.theory.bounds import BOUNDS
 
-_QUESTION = "One point, through the four stages."
-_COLUMNS = {"name": "", "value": "value", "comment": ""}
+_QUESTION = "How fast does this method close the gap on this problem, and what does theory promise?"
+_COLUMNS = {"name": "result", "value": "value", "comment": "comment"}
 _SHOWN = (
     names.ALPHA,
     names.BETA,
     names.FINAL_GAP,
+    plots.FINAL_RISK,
     names.EXPONENT,
     names.EXPONENT_PREDICTED,
     names.KNEE,
@@ -23,15 +26,53 @@ _SHOWN = (
 
 def analyse(results: Results) -> Findings:
     if not results:
-        return Findings("No result", _QUESTION, {"point": Table("No result", _COLUMNS, [])})
+        tables = {"point": Table("No result", _COLUMNS, [])}
+        return Findings("No result", _QUESTION, tables, answer="The point has no result yet.")
     result, name = results[0], labeller(results)(results[0])
+    caption = "The gap, with the law and the bounds that apply to it."
     charts = [
-        Chart("curves", "The gap, with its law and its bounds.", [plots.against_bounds(result)]),
+        Chart("curves", caption, [plots.against_bounds(result)]),
+        Chart("risk", "The excess risk on unseen data.", [plots.risk_panel([result])]),
         Chart(
             "spectra", "The spectrum; the fit's window is shaded.", [plots.spectrum_panel(result)]
         ),
     ]
-    return Findings(name, _QUESTION, {"point": Table(name, _COLUMNS, list(_rows(result)))}, charts)
+    table = Table(name, _COLUMNS, list(_rows(result)), "The names are those of points.csv.")
+    return Findings(name, _QUESTION, {"point": table}, charts, summary(result))
+
+
+def summary(result: PointResult) -> str:
+    """What became of one run, in a few sentences."""
+    metrics = result.metrics
+    if names.GAP not in result.curves:
+        return "The point failed before it had a curve."
+    if result.status is Status.DIVERGED or names.INITIAL_GAP not in metrics:
+        return "The method did not converge, so no exponent is fitted and no bound applies."
+    first, last = from_log10(metrics[names.INITIAL_GAP]), metrics.get(names.FINAL_GAP)
+    risk, bound = metrics.get(plots.FINAL_RISK), tightest(result)
+    return sentences(
+        f"In {number(result.number('horizon'), 6)} iterations the gap goes from {first} to "
+        f"{'0' if last is None else from_log10(last)}.",
+        risk is not None and f"The excess risk ends at {from_log10(risk)}.",
+        _shape(result),
+        names.LAW_RATIO in metrics
+        and f"At the horizon it is {number(metrics[names.LAW_RATIO], 4)} times the law's value.",
+        bound
+        and f"The tightest bound, {BOUNDS[bound[0]].name}, is {from_log10(bound[1])} times the gap.",
+    )
+
+
+def _shape(result: PointResult) -> str:
+    metrics, cause = result.metrics, result.notes[names.ENDED_BY]
+    if names.EXPONENT not in metrics:
+        return f"No power law is fitted: {result.why_not(names.FIT)}."
+    text = f"It falls as k^{number(-metrics[names.EXPONENT])}"
+    if names.EXPONENT_PREDICTED in metrics:
+        text += f" (the law has k^{number(-metrics[names.EXPONENT_PREDICTED])})"
+    if names.KNEE not in metrics:
+        return f"{text}, and no knee is seen."
+    text += f", with a knee near k = {number(metrics[names.KNEE], 2)}"
+    return f"{text}." if cause == "none" else f"{text}, where the {cause} ends the power law."
 
 
 def _rows(result: PointResult) -> Iterator[Row]:
@@ -46,7 +87,7 @@ def _rows(result: PointResult) -> Iterator[Row]:
     unusual += [names.REGIME] * (result.notes.get(names.REGIME) == Verdict.BORDER)
     for name, note in result.remarks.items():
         if name in (names.ENDED_BY, names.ENGINE, *BOUNDS, *result.inapplicable, *unusual):
-            if (slack := metrics.get(names.slack(name))) is not None:
+            if name in BOUNDS and (slack := log10_looseness(result, name)) is not None:
                 reached = abs(slack) < 1e-9
                 note += (
                     ", and is reached" if reached else f", {slack:.2f} orders of magnitude above"

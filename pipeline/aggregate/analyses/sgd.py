@@ -7,6 +7,12 @@ import numpy as np
 from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, converged, final, grouped, labeller, some
 from pipeline.aggregate.tables import bound_table, holds, keyed_table
+from pipeline.aggregate.wording import (
+    agreement,
+    column,
+    sentences,
+    span,
+)
 from pipeline.charts import Chart, Findings
 from pipeline.numerics import exp
 from pipeline.records import PointResult, names
@@ -33,9 +39,8 @@ def analyse(results: Results) -> Findings:
         if fresh.keys[_SAMPLES] == "fresh" and names.POPULATION in finite.curves
     ]
     caption = "The mean over replicates. With fresh samples the gap is that of the population risk."
-    ran = [result for result in results if names.GAP in result.curves]
     tables = {
-        "sgd": bound_table(ran, sgd, "The bound in expectation", caption),
+        "sgd": bound_table(results, sgd, "The bound in expectation", caption),
         "one_pass": keyed_table(
             "One pass against many",
             [
@@ -56,8 +61,12 @@ def analyse(results: Results) -> Findings:
             *plots.series(fresh, label="fresh samples: population", colour=0),
             *plots.series(finite, label="finite sum: empirical", colour=2),
             *plots.series(finite, names.POPULATION, label="finite sum: population", colour=1),
-            *plots.series(fresh, _BOUND, label="bound, fresh samples", style="dotted", colour=0),
-            *plots.series(finite, _BOUND, label="bound, finite sum", style="dotted", colour=2),
+            *plots.series(
+                fresh, _BOUND, label=f"{sgd.name}, fresh samples", style="dotted", colour=0
+            ),
+            *plots.series(
+                finite, _BOUND, label=f"{sgd.name}, finite sum", style="dotted", colour=2
+            ),
         ]
         panels.append(
             replace(plots.gap_panel(lines, label(fresh)), window=(1, _pass_length(fresh)))
@@ -66,10 +75,21 @@ def analyse(results: Results) -> Findings:
     if not pairs:
         label = labeller(points)
         panels = [plots.against_bounds(result, label(result)) for result in some(points, 6)]
-    question = "Do both versions meet the bound in expectation, and what does one pass achieve?"
-    return Findings(
-        "Stochastic gradient descent", question, tables, [Chart("curves", caption, panels)]
+        caption = "The gap, a mean over replicates with a band of two standard errors."
+    looseness, passes = column(tables["sgd"].rows, "looseness"), tables["one_pass"].rows
+    answer = sentences(
+        agreement(tables["sgd"].rows, "the mean gap stays under the bound"),
+        looseness and f"At the horizon the bound is {span(looseness, 2)} times the gap.",
+        column(passes, "one_pass")
+        and f"One pass over the samples leaves an excess risk of {span(column(passes, 'one_pass'), 2)}"
+        f", and many passes over them leave {span(column(passes, 'many_passes'), 2)}.",
     )
+    question = (
+        "Does SGD meet its bound, both on a fixed set of samples and on fresh ones, and what does "
+        "one pass achieve?"
+    )
+    charts = [Chart("curves", caption, panels)]
+    return Findings("Stochastic gradient descent", question, tables, charts, answer)
 
 
 def _pass_length(result: PointResult) -> float:

@@ -9,7 +9,13 @@ import numpy as np
 from pipeline.aggregate import plots
 from pipeline.aggregate.exponents import exponent_table, phase_panel
 from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
-from pipeline.aggregate.tables import JUDGED_COLUMNS, judged
+from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, with_lost
+from pipeline.aggregate.wording import (
+    agreement,
+    column,
+    sentences,
+    span,
+)
 from pipeline.charts import Chart, Findings, Panel, Table
 from pipeline.numerics import exp
 from pipeline.records import PointResult, Status, names
@@ -17,14 +23,20 @@ from pipeline.records import PointResult, Status, names
 _EXPONENT_TOLERANCE = 0.03
 _FLOOR_TOLERANCE = 0.01
 _STANDARD_ERRORS = 3.0
+_FLOOR, _LIMIT, _SCORE = "noise floor", "stability limit U", "standard errors apart"
+_FORMULAS = {
+    "The feedback, at batch size 1": r"U = \sum_i \frac{\gamma h_i}{2(1 - \gamma h_i)}",
+    "The noise floor": r"\frac{\sigma^2 U}{2(1 - U)}",
+}
 
 
 def analyse(results: Results) -> Findings:
     plain = [r for r in results if r.status is not Status.FAILED and names.FEEDBACK in r.metrics]
     exact = [r for r in plain if r.keys["optimizer.samples"] == "auto"]
-    infinite = [
-        r for r in converged(exact) if r.keys.get("dim") == "inf" and not r.keys["optimizer.noise"]
+    unbounded = [
+        r for r in results if r.keys.get("dim") == "inf" and not r.keys.get("optimizer.noise")
     ]
+    infinite = [result for result in converged(exact) if result in unbounded]
     noisy = [
         r for r in converged(exact) if r.keys["optimizer.noise"] and r.keys.get("dim") != "inf"
     ]
@@ -37,18 +49,22 @@ def analyse(results: Results) -> Findings:
     ]
     rows = [*_floors(noisy), *map(_limit, ladders), *_agreements(pairs)]
     caption = (
-        "U is the share of the loss that sampling noise feeds back. The floor is σ²U/(2(1 − U)). "
+        ""
         "The limit is the U at which the late loss turns from falling to growing. Sampled "
         "runs are held to the exact loss by the root mean square of their standardized errors."
     )
     tables = {
-        "exponents": exponent_table(infinite, _EXPONENT_TOLERANCE),
+        "exponents": with_lost(exponent_table(infinite, _EXPONENT_TOLERANCE), unbounded),
         "sgd_least_squares": Table(
             "Floor, limit and sampling", {"case": "case"} | JUDGED_COLUMNS, rows, caption
         ),
     }
     charts = [
-        Chart("phases", "Sampling noise caps the exponent at 2 − 1/α.", [phase_panel(infinite)]),
+        Chart(
+            "phases",
+            "SGD's exponent, with its law dashed. Sampling noise caps it at 2 − 1/α.",
+            [phase_panel(infinite)],
+        ),
         Chart(
             "curves",
             "The expected loss, exact and sampled.",
@@ -57,7 +73,30 @@ def analyse(results: Results) -> Findings:
         ),
     ]
     question = "What does sampling do to the exponent, and where do noise and instability set in?"
-    return Findings("SGD on least squares", question, tables, charts)
+    return Findings("SGD on least squares", question, tables, charts, _answer(tables), _FORMULAS)
+
+
+def _answer(tables: dict[str, Table]) -> str:
+    exponents = tables["exponents"].rows
+    floors, limits, scores = (
+        [row for row in tables["sgd_least_squares"].rows if row["quantity"] == quantity]
+        for quantity in (_FLOOR, _LIMIT, _SCORE)
+    )
+    fitted, limit, apart = (
+        column(exponents, "exponent"),
+        column(limits, "measured"),
+        column(scores, "measured"),
+    )
+    return sentences(
+        fitted
+        and column(exponents, "omega")
+        and f"Where gradient descent has ω = {span(column(exponents, 'omega'))}, SGD "
+        f"has the exponent {span(fitted, 2)}.",
+        agreement(exponents, "the exponent is min(ω, 2 − 1/α)", False),
+        floors and agreement(floors, "label noise leaves the floor that theory gives", False),
+        limit and f"The loss turns to growth at U = {span(limit)}, where theory has 1.",
+        apart and f"Sampled runs lie {span(apart, 2)} standard errors from the exact loss.",
+    )
 
 
 def _floors(results: Results) -> Iterator[Row]:
@@ -70,7 +109,7 @@ def _floors(results: Results) -> Iterator[Row]:
         lacking = "the loss has not settled" if known else "no prediction with a ridge or averaging"
         measured = math.exp(log_gap[-1]) if settled else None
         outcome = judged(measured, floor if known else None, _FLOOR_TOLERANCE * floor, lacking)
-        yield {**result.keys, "case": label(result), "quantity": "noise floor", **outcome}
+        yield {**result.keys, "case": label(result), "quantity": _FLOOR, **outcome}
 
 
 def _limit(ladder: Results) -> Row:
@@ -86,7 +125,7 @@ def _limit(ladder: Results) -> Row:
             found, tolerance = (below + above) / 2, (above - below) / 2
     outcome = judged(found, 1.0, tolerance, "the grid needs steps on both sides of the limit")
     keys = shared_keys(ladder[0], "step_size")
-    return {**keys, "case": f"{len(ladder)} step sizes", "quantity": "stability limit U", **outcome}
+    return {**keys, "case": f"{len(ladder)} step sizes", "quantity": _LIMIT, **outcome}
 
 
 def _agreements(pairs: list[list[PointResult]]) -> Iterator[Row]:
@@ -106,7 +145,7 @@ def _agreements(pairs: list[list[PointResult]]) -> Iterator[Row]:
         yield {
             **sampled.keys,
             "case": label(sampled),
-            "quantity": "standard errors apart",
+            "quantity": _SCORE,
             **outcome,
         }
 

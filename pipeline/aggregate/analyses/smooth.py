@@ -2,8 +2,15 @@
 
 from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, converged, labeller, some
-from pipeline.aggregate.overview import bounds_table
+from pipeline.aggregate.looseness import bound_rows, guarantees_table
 from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table
+from pipeline.aggregate.wording import (
+    agreement,
+    column,
+    from_log10,
+    number,
+    sentences,
+)
 from pipeline.charts import Chart, Findings
 from pipeline.records import PointResult, names
 from pipeline.theory.bounds import tight
@@ -19,7 +26,7 @@ def analyse(results: Results) -> Findings:
         "The Huber function against the tight bound",
         [_tightness(result) for result in worst],
         JUDGED_COLUMNS,
-        "The worst case for a horizon ends exactly on LR²/(4kLγ + 2).",
+        "Each horizon has its own worst case, which should end exactly on the bound.",
         results,
     )
     label = labeller(real)
@@ -28,11 +35,23 @@ def analyse(results: Results) -> Findings:
     panels = [plots.against_bounds(r, label(r)) for r in some(list(by_bounds.values()), 5)]
     panels += [plots.against_bounds(result, "Huber's worst case") for result in worst[-1:]]
     caption = "Gaps under their bounds. A curve ends where it reaches the accuracy of F*."
+    guarantees = guarantees_table(results)
+    slacks = column(bound_rows(real), "median_log10_slack")
+    errors = [abs(error) for error in column(tightness.rows, "measured")]
+    answer = sentences(
+        agreement(guarantees.rows, "a bound holds at every checkpoint"),
+        slacks
+        and f"On problems from data, the bounds end {from_log10(min(slacks))} to "
+        f"{from_log10(max(slacks))} times above what they bound.",
+        worst and agreement(tightness.rows, f"the Huber function reaches the {tight.name}", False),
+        errors and f"It ends within a share of {number(max(errors), 1)} of it.",
+    )
     return Findings(
         "Smooth convex functions",
         "Do the lemmas and the rates hold at every checkpoint, and is the best of them tight?",
-        {"bounds": bounds_table(results), "tightness": tightness},
+        {"guarantees": guarantees, "tightness": tightness},
         [Chart("curves", caption, panels)],
+        answer,
     )
 
 

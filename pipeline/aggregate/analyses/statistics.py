@@ -16,7 +16,13 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import JUDGED, holds, judged, keyed_table
-from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.aggregate.wording import (
+    agreement,
+    column,
+    sentences,
+    span,
+)
+from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.records import PointResult, names
 
 _STANDARD_ERRORS = 3.0
@@ -24,10 +30,18 @@ _EXPONENT_TOLERANCE = 0.03
 _N = "problem.n"
 _ESTIMATION = {
     "estimation_error": "of the minimizer",
-    "iterate_error": "of the last iterate",
+    "iterate_error": "of the method's output",
     "optimization_error": "optimization error",
     "bound": "4GDB/√n",
     "verdict": "verdict",
+}
+_SYMBOLS = {
+    "excess risk": "the loss on unseen data, above the least that any parameters have",
+    "Rademacher complexity": "how well the predictors can fit random signs εᵢ",
+    "D": "the radius of the ball that holds θ",
+    "G": "the Lipschitz constant of the loss",
+    "B": "the root mean square length of the features φ",
+    "E": "the mean over samples",
 }
 
 
@@ -54,22 +68,22 @@ def analyse(results: Results) -> Findings:
             [_estimation(result) for result in bounded],
             _ESTIMATION,
             "Excess population risk, where G = 1 and B² = E‖φ‖² = 1. The minimizer's is a mean "
-            "over samples. The iterate's is on one sample, and has the optimization error on top.",
+            "over samples. The output, by default the average of the iterates, is on one sample, "
+            "and has the optimization error on top.",
             results,
         ),
     }
     risks = _measured(squares, names.EXCESS_RISK, "least squares", 0)
     for group in some(grouped(squares, _N), 3):
-        risks.append(
-            Series([r.number(_N) for r in group], list(map(_excess_risk, group)), "law", "dashed")
-        )
+        sizes, law = [r.number(_N) for r in group], list(map(_excess_risk, group))
+        risks.append(Series(sizes, law, "law of least squares", "dashed"))
     errors = _measured(bounded, names.RADEMACHER, "Rademacher complexity", 2)
     errors += _measured(bounded, names.ESTIMATION_ERROR, "estimation error", 3)
     for group in some(grouped(bounded, _N), 3):
         sizes, bounds = [r.number(_N) for r in group], np.array([_bound(r) for r in group])
         errors += [
-            Series(sizes, bounds / 4, "DB/√n", "dotted", 2),
-            Series(sizes, bounds, "4GDB/√n", "dotted", 3),
+            Series(sizes, bounds / 4, "complexity's bound, DB/√n", "dotted", 2),
+            Series(sizes, bounds, "error's bound, 4GDB/√n", "dotted", 3),
         ]
     panels = [
         Panel("samples n", "excess risk", risks, "Least squares"),
@@ -80,8 +94,21 @@ def analyse(results: Results) -> Findings:
         "Statistical errors against n, with two standard errors.",
         [p for p in panels if p.series],
     )
-    return Findings(
-        "Statistical rates", "How fast does the error of the sample fall with n?", tables, [chart]
+    question = "How fast does the error that is due to the sample fall with its size n?"
+    return Findings("Statistical rates", question, tables, [chart], _answer(tables), {}, _SYMBOLS)
+
+
+def _answer(tables: dict[str, Table]) -> str:
+    exponents, estimation = column(tables["rademacher"].rows, "measured"), tables["estimation"].rows
+    pairs = zip(column(estimation, "bound"), column(estimation, "estimation_error"), strict=True)
+    ratios = [bound / error for bound, error in pairs if error > 0]
+    return sentences(
+        agreement(tables["least_squares"].rows, "least squares has its risk of about σ²d/n", False),
+        exponents
+        and f"The Rademacher complexity falls with the exponent {span(exponents)}, where theory "
+        "has ½.",
+        estimation and agreement(estimation, "the estimation error is under 4GDB/√n", False),
+        ratios and f"That bound is {span(ratios, 2)} times the error.",
     )
 
 

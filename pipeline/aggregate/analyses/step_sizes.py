@@ -14,6 +14,14 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import keyed_table, ruling
+from pipeline.aggregate.wording import (
+    agreement,
+    column,
+    listing,
+    number,
+    sentences,
+    span,
+)
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.records import PointResult, Status, Verdict, names
 
@@ -50,7 +58,22 @@ def analyse(results: Results) -> Findings:
         ),
     }
     question = "Does gradient descent converge exactly below 2/h₁, and what do other steps gain?"
-    return Findings("Step sizes", question, tables, _charts(constant[:1], classical))
+    label = labeller(classical)
+    exponents = listing(
+        f"{number(r.metrics[names.EXPONENT], 2)} for {label(r)}"
+        for r in converged(classical, names.EXPONENT)
+    )
+    largest, smallest = (
+        column(tables["stability"].rows, key)
+        for key in ("largest_converging", "smallest_diverging")
+    )
+    answer = sentences(
+        agreement(tables["stability"].rows, "the limit of a constant step is where theory puts it"),
+        largest and f"It converges up to step_size={span(largest, 6)}.",
+        smallest and f"It diverges from step_size={span(smallest, 6)} on.",
+        exponents and f"Near the classical step, the gap falls with the exponent {exponents}.",
+    )
+    return Findings("Step sizes", question, tables, _charts(constant[:1], classical), answer)
 
 
 def _stability(group: Results) -> Row:
@@ -95,7 +118,9 @@ def _charts(constant: list[list[PointResult]], classical: Results) -> list[Chart
         lines = plots.overlay(some(group, 6), labeller(group), {})
         stable = [r for r in converged(group) if names.FINAL_GAP in r.metrics]
         finals = [r.metrics[names.FINAL_GAP] for r in stable]
-        dots = [Series([r.number("step_size") for r in stable], finals, style="dots")]
+        dots = [
+            Series([r.number("step_size") for r in stable], finals, "a step that converges", "dots")
+        ]
         at_horizon = Panel(
             "step size γh₁", "log₁₀ gap at the horizon", dots, "", "linear", "linear"
         )
@@ -103,11 +128,13 @@ def _charts(constant: list[list[PointResult]], classical: Results) -> list[Chart
     schedules = plots.gap_panel(plots.overlay(classical, labeller(classical), {}))
     return [
         Chart(
-            "steps", "A longer step is better until just below 2/h₁, and diverges past it.", panels
+            "steps",
+            "Constant steps. In theory a longer one is better until just below 2/h₁, and diverges past it.",
+            panels,
         ),
         Chart(
             "schedules",
-            "A decaying step costs exponent; a searched one gains a constant.",
+            "Schedules and line searches. In theory a decaying step costs exponent, and a searched one gains a constant.",
             [schedules],
         ),
     ]

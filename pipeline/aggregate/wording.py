@@ -1,0 +1,84 @@
+"""The pieces of an answer: numbers, lists and verdicts as a sentence has them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pipeline.charts import scientific
+from pipeline.records import Verdict
+
+_AGREEING = (Verdict.RECOVERED, Verdict.HOLDS)
+_DISAGREEING = (Verdict.MISMATCH, Verdict.BROKEN)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """
+    >>> [number(value) for value in (0.99994, -0.18, 12345.6, 2e-7)]
+    ['1', '−0.18', '12,300', '2·10⁻⁷']
+    """
+    if not math.isfinite(value):
+        return "∞"
+    rounded = float(f"{value:.{digits}g}")
+    plain = rounded == 0 or 1e-3 <= abs(rounded) < 1e6
+    return (f"{rounded:,g}" if plain else scientific(value, min(digits, 2))).replace("-", "−")
+
+
+def from_log10(logarithm: float) -> str:
+    """A number that may be too small or too large for a float."""
+    return number(10**logarithm, 2) if abs(logarithm) < 300 else f"10^({number(logarithm)})"
+
+
+def span(values: Iterable[float], digits: int = 3) -> str:
+    """The least and the greatest value, or one if they read the same."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(number(value, digits) for value in (ordered[0], ordered[-1])))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listing(items: Iterable[str], most: int = 6) -> str:
+    """
+    >>> listing("abc"), listing("abcd", most=2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    words = list(dict.fromkeys(items))
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def column(rows: Iterable[Mapping[str, Any]], key: str) -> list[Any]:
+    """The values that the rows have under a key."""
+    return [row[key] for row in rows if row.get(key) is not None]
+
+
+def agreement(rows: Sequence[Mapping[str, Any]], claim: str, yes_or_no: bool = True) -> str:
+    """Whether the rows' verdicts bear a claim out, and why any cannot be judged.
+
+    >>> agreement([{"verdict": "holds"}, {"verdict": "broken"}], "the bound holds")
+    'Not everywhere: the bound holds in 1 of 2 cases, and fails in 1.'
+    """
+    verdicts = column(rows, "verdict")
+    good, bad = (sum(map(verdicts.count, kinds)) for kinds in (_AGREEING, _DISAGREEING))
+    undecided = [row for row in rows if row.get("verdict") not in (None, *_AGREEING, *_DISAGREEING)]
+    reasons = Counter(column(undecided, "reason"))
+    reason = listing([text for text, _ in reasons.most_common()], 2)
+    if not good and not bad:
+        return f"This sweep cannot tell whether {claim}: {reason or 'it has no such points'}."
+    if good == len(verdicts):
+        text = f"{claim} in all {good:,} cases" if good > 1 else claim
+    else:
+        text = f"{claim} in {good:,} of {counted(len(verdicts), 'case')}"
+        text += f", and fails in {bad:,}" * bool(bad)
+        text += f"; {len(undecided):,} cannot be judged ({reason})" * bool(undecided)
+    if not yes_or_no:
+        return f"{text[0].upper() if text[0].isascii() else text[0]}{text[1:]}."
+    return f"{'Not everywhere' if good and bad else 'No' if bad else 'Yes'}: {text}."
+
+
+def sentences(*parts: object) -> str:
+    """Join the parts that have something to say, so that each can be `condition and sentence`."""
+    return " ".join(part for part in parts if isinstance(part, str) and part)

@@ -1,0 +1,47 @@
+"""Random features, with measurements of the three limits that lead from them to the model."""
+
+import math
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.problems.base import Prepared
+from pipeline.problems.random_features import RandomFeatures
+from pipeline.settings import Coordinates
+from pipeline.theory.harmonics import operator_eigenvalues
+from pipeline.theory.kernels import arc_cosine_kernel, relu_features
+
+GRAM_ERROR, EIGENVALUE_ERROR = "spectrum/gram_error", "spectrum/eigenvalue_error"
+COMMUTATOR = "spectrum/commutator"
+COMPARED_RANKS = 10
+
+
+class KernelLimits(RandomFeatures):
+    """K is the kernel's matrix on the inputs, and Q is the covariance of the targets."""
+
+    def check(self, at: Coordinates) -> None:
+        if self.bias or self.kappa is not None:
+            raise InputError(
+                "problem=kernel_limits compares two kernels on the sphere: "
+                "leave problem.bias at false and problem.kappa at null"
+            )
+        super().check(at)
+
+    def memory(self) -> float:
+        features = 0 if self.d == math.inf else self.n * self.d
+        return max(super().memory(), 8 * (4 * self.n**2 + features))
+
+    def prepare(self, seed: int) -> Prepared:
+        prepared, (inputs, weights, _) = super().prepare(seed), self.sample(seed)
+        kernel = arc_cosine_kernel(inputs, self.s)
+        measured = np.exp(prepared["log_eigenvalue"][:COMPARED_RANKS])
+        exact = operator_eigenvalues(self.m, self.s, len(measured))
+        found = {EIGENVALUE_ERROR: np.sqrt(np.mean((measured / exact - 1) ** 2))}
+        if weights is not None:
+            features = relu_features(inputs, weights, self.s)
+            error = features @ features.T - kernel
+            found[GRAM_ERROR] = np.linalg.norm(error) / np.linalg.norm(kernel)
+        if self._target_order != self.s:  # Otherwise Q is K.
+            product = kernel @ arc_cosine_kernel(inputs, self._target_order)
+            found[COMMUTATOR] = np.linalg.norm(product - product.T) / np.linalg.norm(product)
+        return {**prepared, **{name: np.array(value) for name, value in found.items()}}
