@@ -4,7 +4,7 @@ A ridge only shifts the eigenvalues, so one decomposition serves every λ.
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
@@ -12,9 +12,15 @@ from scipy import linalg, sparse
 from pipeline.errors import InputError, option
 from pipeline.numerics import EPS, LOG_2, Floats, log
 from pipeline.records import Spectrum, names
+from pipeline.spectra.holdout import HeldOut
 
 FLAT = 1e-100  # A Spectrum holds logarithms, so this share of the top eigenvalue stands for 0.
 _INDEFINITE = 1e-6  # Rounding to single precision, or to six digits, leaves no more than this.
+
+
+class Decomposition(NamedTuple):
+    spectrum: Spectrum
+    held_out: HeldOut
 
 
 def least_squares(
@@ -25,28 +31,57 @@ def least_squares(
     The Gram matrix is quicker to decompose than Φ, and loses twice as many digits. That does no
     harm to a random sample, whose last eigenvalues are not those of its kernel anyway.
     """
+    return with_held_out(features, targets, features[:0], targets[:0], shift, sampled_from).spectrum
+
+
+def with_held_out(
+    features: Any,
+    targets: Floats,
+    held_features: Any,
+    held_targets: Floats,
+    shift: Floats | None = None,
+    sampled_from: tuple[int, ...] = (),
+) -> Decomposition:
+    """The same, with what each mode predicts on some other rows."""
     rows, columns = features.shape
     targets = targets.reshape(rows, -1)
     if sampled_from and rows <= columns:
-        return of_kernel(features @ features.T, targets, sampled_from)
+        gram, cross = features @ features.T, held_features @ features.T
+        return kernel_with_held_out(gram, targets, cross, held_targets, sampled_from)
     if sampled_from:
-        eigenvalues, gradients = _without_null_space(features.T @ features, features.T @ targets)
-        return _regression(eigenvalues, gradients**2 / eigenvalues[:, None], targets, sampled_from)
+        values, *parts = _without_null_space(
+            features.T @ features, features.T @ targets, held_features
+        )
+        projections, images = (part / np.sqrt(values[:, None]) for part in parts)
+        return _regression(values, projections, images, targets, held_targets, sampled_from)
     factor, reduced = _small_factor(features, targets, shift)
-    vectors, singular, _ = linalg.svd(factor, full_matrices=False, check_finite=False)
+    left, singular, right = linalg.svd(factor, full_matrices=False, check_finite=False)
     rounding = EPS * max(rows, columns, 64)
     rank = int(np.sum(singular > rounding * singular[0]))
     _require_resolved(factor, rank, rounding)
-    squared = (vectors[:, :rank].T @ reduced) ** 2
-    if squared.sum() <= rounding**2 * np.sum(targets**2):
+    singular, projections = singular[:rank], left[:, :rank].T @ reduced
+    if np.sum(projections**2) <= rounding**2 * np.sum(targets**2):
         raise InputError("the gradient at the start is zero: no column bears on the target")
-    return _regression(singular[:rank] ** 2, squared, targets, ())
+    images = held_features @ right[:rank].T - (0 if shift is None else right[:rank] @ shift)
+    return _regression(singular**2, projections, (images / singular).T, targets, held_targets, ())
 
 
 def of_kernel(gram: Floats, targets: Floats, sampled_from: tuple[int, ...]) -> Spectrum:
-    """The same from the Gram matrix ΦΦᵀ, which is overwritten."""
-    eigenvalues, projections = _without_null_space(gram, targets)
-    return _regression(eigenvalues, projections**2, targets, sampled_from)
+    """The spectrum from the Gram matrix ΦΦᵀ, which is overwritten."""
+    return kernel_with_held_out(gram, targets, gram[:0], targets[:0], sampled_from).spectrum
+
+
+def kernel_with_held_out(
+    gram: Floats,
+    targets: Floats,
+    cross: Floats,
+    held_targets: Floats,
+    sampled_from: tuple[int, ...],
+) -> Decomposition:
+    """`cross` is the kernel between each held-out row and the training rows."""
+    values, projections, images = _without_null_space(gram, targets, cross)
+    images = images / values[:, None]
+    return _regression(values, projections, images, targets, held_targets, sampled_from)
 
 
 def of_gradient(eigenvalues: Floats, weights: Floats, ridge: float) -> Spectrum:
@@ -107,13 +142,19 @@ def curved_part(
     return eigenvalues[curved], weights[curved]
 
 
-def _without_null_space(gram: Floats, vectors: Floats) -> tuple[Floats, Floats]:
-    """Gradient methods that start at 0 never enter the null space."""
-    eigenvalues, coordinates = diagonalize(gram, vectors)
+def _without_null_space(
+    gram: Floats, columns: Floats, rows: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The eigenvalues in decreasing order, and two sets of vectors in their basis.
+
+    Gradient methods that start at 0 never enter the null space.
+    """
+    eigenvalues, coordinates = diagonalize(gram, np.hstack([columns, rows.T]))
     if eigenvalues[-1] <= 0:
         raise InputError("every feature is zero on every sample: use more features or samples")
     null = np.searchsorted(eigenvalues, 64 * EPS * eigenvalues[-1])
-    return eigenvalues[null:], coordinates[null:]
+    first, second = np.hsplit(coordinates[null:][::-1], [columns.shape[1]])
+    return eigenvalues[null:][::-1], first, second
 
 
 def _small_factor(features: Any, targets: Floats, shift: Floats | None) -> tuple[Floats, Floats]:
@@ -152,10 +193,19 @@ def _require_resolved(factor: Floats, rank: int, rounding: float) -> None:
 
 
 def _regression(
-    eigenvalues: Floats, squared: Floats, targets: Floats, sampled_from: tuple[int, ...]
-) -> Spectrum:
-    """From the Gram matrix's eigenvalues, and the targets' squares along its eigenvectors."""
-    shares = squared.mean(axis=1) / (2 * len(targets))
+    eigenvalues: Floats,
+    projections: Floats,
+    images: Floats,
+    targets: Floats,
+    held_targets: Floats,
+    sampled_from: tuple[int, ...],
+) -> Decomposition:
+    """From the Gram matrix's eigenvalues, and the targets along its eigenvectors."""
+    eigenvalues = eigenvalues / len(targets)
+    shares = np.mean(projections**2, axis=1) / (2 * len(targets))
     unlearnable = max(1 - 2 * float(shares.sum() / np.mean(targets**2)), 0.0)
-    spectrum = Spectrum.of_modes(eigenvalues / len(targets), shares, sampled_from)
-    return replace(spectrum, metrics={names.UNLEARNABLE_SHARE: unlearnable})
+    spectrum = Spectrum.of_modes(eigenvalues, shares, sampled_from)
+    return Decomposition(
+        replace(spectrum, metrics={names.UNLEARNABLE_SHARE: unlearnable}),
+        HeldOut(eigenvalues, images.T, projections, held_targets.reshape(-1, targets.shape[1])),
+    )

@@ -91,6 +91,11 @@ class Lanczos:
         nodes, vectors = self._decompose([*self._diagonal, last])
         return gauss, Rule(nodes, self._mass * vectors[0] ** 2)
 
+    def modes(self) -> tuple[Floats, Floats]:
+        """Gauss's nodes, and as columns the start's part along each, in the run's own vectors."""
+        nodes, vectors = self._decompose(self._diagonal)
+        return nodes, np.sqrt(self._mass) * vectors * vectors[0]
+
     def _decompose(self, diagonal: list[float]) -> tuple[Floats, Floats]:
         nodes, vectors = eigh_tridiagonal(diagonal, self._couplings[: len(diagonal) - 1])
         return nodes, vectors

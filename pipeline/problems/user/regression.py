@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
@@ -29,6 +30,7 @@ class Regression(Quadratic):
     matrix: Matrix
     shift: Floats
     target: Floats
+    centred: bool = False  # The columns and the target have mean 0.
 
     @property
     def dim(self) -> int:
@@ -53,11 +55,11 @@ class Regression(Quadratic):
         return np.asarray(self.matrix @ weights - self.shift @ weights, dtype=float)
 
     def product(self, vector: Floats) -> Floats:
-        return self._correlate(self.predict(vector))
+        return self.correlate(self.predict(vector))
 
     def gradient(self, rng: np.random.Generator, journal: Journal) -> Floats:
         try:
-            return -self._correlate(self.target)
+            return -self.correlate(self.target)
         except NotImplementedError:
             raise InputError("a LinearOperator of data needs its rmatvec too") from None
 
@@ -69,7 +71,20 @@ class Regression(Quadratic):
             )
         return replace(spectrum, ridge=ridge)
 
-    def _correlate(self, residual: Floats) -> Floats:
+    def split(self, held: NDArray[np.bool]) -> tuple["Regression", "Regression"]:
+        """The training rows and the held-out rows. Centred data is centred again on the first."""
+        weights = self.centred * ~held / np.sum(~held)
+        mean = len(held) * self.correlate(weights)
+        target = self.target - weights @ self.target
+
+        def part(rows: NDArray[np.bool]) -> Regression:
+            if sparse.issparse(self.matrix):
+                return Regression(self.matrix[rows], self.shift + mean, target[rows])
+            return Regression(self.matrix[rows] - mean, self.shift, target[rows])
+
+        return part(~held), part(held)
+
+    def correlate(self, residual: Floats) -> Floats:
         """Φᵀ residual / n."""
         total = self.matrix.T @ residual - self.shift * residual.sum()
         return np.asarray(total / len(residual), dtype=float)
@@ -119,7 +134,7 @@ def _standardized(inputs: Matrix, target: Floats, journal: Journal) -> Regressio
     journal.notes.append("centred the target, and gave each column mean 0 and deviation 1")
     if constant := columns - int(varies.sum()):
         journal.notes.append(f"set {counted(constant, 'constant column')} to zero")
-    return Regression(matrix, shift, target)
+    return Regression(matrix, shift, target, centred=True)
 
 
 def _random_features(
