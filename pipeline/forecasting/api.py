@@ -7,7 +7,7 @@ from pipeline.forecasting.analysis import analyse
 from pipeline.forecasting.request import Optimizer, Request, Solver
 from pipeline.forecasting.result import Forecast
 from pipeline.problems.user.journal import Journal
-from pipeline.problems.user.recipe import Features, Kind, Missing, Scaling
+from pipeline.problems.user.recipe import Features, Kind, LossName, Missing, Scaling
 from pipeline.problems.user.sources import Source
 from pipeline.settings import ARGUMENT, validate
 
@@ -31,6 +31,7 @@ def forecast(
     method: Solver = "auto",
     max_steps: int = 1000,
     seed: int = 0,
+    loss: LossName = "squared",
 ) -> Forecast:
     """The iterations that bring a quadratic's gap down to `epsilon` times its first value.
 

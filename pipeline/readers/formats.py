@@ -45,8 +45,7 @@ def parse_arff(path: Path, text: str) -> pd.DataFrame:
     import arff
 
     with parsing(path, "ARFF"):
-        found = arff.loads(text, return_type=arff.DENSE_GEN)
-        kinds = dict(found["attributes"])
+        kinds = dict(arff.loads(text, return_type=arff.DENSE_GEN)["attributes"])
         require_within(len(kinds) * (text.count("\n") - len(kinds)), "cells", path.name)
-        frame = pd.DataFrame(found["data"], columns=list(kinds))
+        frame = pd.DataFrame(arff.loads(text)["data"], columns=list(kinds))
     return frame.astype({name: "category" for name in kinds if isinstance(kinds[name], list)})

@@ -13,11 +13,11 @@ from pipeline.numerics import Floats
 from pipeline.problems.user.checks import LARGEST, Matrix, describe_value
 from pipeline.problems.user.journal import Journal, counted
 from pipeline.problems.user.recipe import Recipe
+from pipeline.problems.user.rows import are_labels, is_id, is_whole
 from pipeline.readers.cells import is_number, words_among_numbers
 from pipeline.readers.table import FileTable, find_column, list_names
 
 _TARGET_NAMES = ("target", "label", "labels", "y", "class")
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|uuid)|row|#)|.*[a-z]I[dD]")
 _REREAD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")  # as pandas names one that it saved before
 _TRUTH = {"true": 1.0, "false": 0.0}
 _AMOUNT = "[-+−($€£¥' ]*[0-9][0-9., ]*[-−)%$€£¥ \u00a0]*"  # such as $5, 12% or (3.5)
@@ -53,7 +53,7 @@ def split_table(
     names = kept_columns(table, recipe.drop, journal)
     if not isinstance(target, np.ndarray):
         name = _target_name(table, names, target, journal)
-        target = _target_values(table, name, journal)
+        target = _target_values(table, name, recipe, journal)
         names = [other for other in names if other != name]
     if not names:
         raise InputError(
@@ -73,7 +73,7 @@ def split_table(
     for name in names:
         if name in text and name not in forced:
             _require_categories(table, name)
-        if _looks_like_id(name, frame[name]):
+        if is_id(name, frame[name]):
             journal.warnings.append(
                 f"{name!r} looks like a row id: leave it out with {option('drop')}"
             )
@@ -85,12 +85,12 @@ def split_table(
     return np.hstack([numbers, *(block.toarray() for block in blocks)]), target
 
 
-def lone_target(table: FileTable, journal: Journal) -> Floats:
+def lone_target(table: FileTable, recipe: Recipe, journal: Journal) -> Floats:
     """The target from a table of its own."""
     names = kept_columns(table, (), journal)
     if len(names) != 1:
         raise InputError(f"the target must be one column, and it has {len(names):,}")
-    return _target_values(table, names[0], journal)
+    return _target_values(table, names[0], recipe, journal)
 
 
 def finite_numbers(table: FileTable, names: Sequence[str]) -> Floats:
@@ -104,10 +104,20 @@ def finite_numbers(table: FileTable, names: Sequence[str]) -> Floats:
     return matrix
 
 
+def refuse_row_number(name: str, column: pd.Series) -> None:
+    if column.dtype == float and is_id(name, column):
+        raise InputError(
+            f"the last column, {name!r}, is a row number, and no target: name the target with "
+            f"{option('target')}, and leave this column out with {option('drop')}"
+        )
+
+
 def _target_name(table: FileTable, names: list[str], wanted: str | None, journal: Journal) -> str:
     if wanted is not None:
-        name = resolve(list(table.frame.columns), wanted)
+        name = resolve(list(table.frame.columns), table.other_names.get(wanted, wanted))
         journal.notes.append(f"the target is {name!r}")
+        if is_id(name, table.frame[name]):
+            journal.warnings.append(f"the target {name!r} looks like a row number")
         return name
     if not names:
         raise InputError("no column is left")
@@ -121,22 +131,26 @@ def _target_name(table: FileTable, names: list[str], wanted: str | None, journal
         name, reason = obvious[0], "by its name"
     else:
         name, reason = names[-1], "the last column"
+        refuse_row_number(name, table.frame[name])
     journal.guess(f"the target is {name!r}, {reason}; {option('target')} chooses another")
     return name
 
 
-def _target_values(table: FileTable, name: str, journal: Journal) -> Floats:
+def _target_values(table: FileTable, name: str, recipe: Recipe, journal: Journal) -> Floats:
     column = table.frame[name]
     if column.isna().all():
         raise InputError(f"the target {name!r} is empty in every row")
     if column.dtype == float or (column.nunique() > 2 and len(words_among_numbers(column))):
         return finite_numbers(table, [name])[:, 0]
     codes, classes = pd.factorize(column, sort=True)
+    if len(classes) > 2 and recipe.loss == "logistic":
+        return np.where(codes < 0, np.nan, codes)
     if len(classes) > 2:
         numeric = [other for other, kind in table.frame.dtypes.items() if kind == float]  # noqa: E721
         raise InputError(
             f"the target {name!r} has {len(classes):,} classes, such as {str(classes[0])!r}, and "
-            f"must have numbers or two classes: choose one with {option('target')}"
+            "least squares needs numbers or two classes: use `forecast --loss logistic`, or "
+            f"choose another with {option('target')}"
             + (f" from {list_names(list(map(str, numeric)))}" if numeric else "")
         )
     if len(classes) == 2:
@@ -181,24 +195,8 @@ def _is_saved_index(table: FileTable, name: str) -> bool:
     if not nameless and not _REREAD_INDEX.fullmatch(name):
         return False
     column = table.frame[name]
-    numbered = column.dtype == float and _is_whole(column) and "column 2" not in table.frame
-    return numbered or _are_labels(column)
-
-
-def _is_whole(column: pd.Series) -> bool:
-    return bool(np.all(np.modf(column.to_numpy())[0] == 0))
-
-
-def _are_labels(column: pd.Series) -> bool:
-    return (column.dtype != float or _is_whole(column)) and column.is_unique
-
-
-def _looks_like_id(name: str, column: pd.Series) -> bool:
-    if len(column) < 5 or not _are_labels(column):
-        return False
-    if column.dtype != float or _ID_NAME.fullmatch(name):
-        return True
-    return bool(column.max() - column.min() == len(column) - 1)
+    numbered = column.dtype == float and is_whole(column) and "column 2" not in table.frame
+    return numbered or are_labels(column)
 
 
 def _one_hot(column: pd.Series, used: Matrix, journal: Journal) -> Matrix:

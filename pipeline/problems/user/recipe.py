@@ -12,6 +12,7 @@ Kind: TypeAlias = Literal["data", "hessian", "eigenvalues"]
 Scaling: TypeAlias = Literal["standard", "none"]
 Features: TypeAlias = Literal["linear", "relu", "rbf"]
 Missing: TypeAlias = Literal["drop", "fill"]
+LossName: TypeAlias = Literal["squared", "logistic"]
 
 DEFAULT_WIDTH = 1000
 
@@ -28,8 +29,9 @@ class Choices(Settings):
 
 
 class Recipe(Choices):
-    """How a source becomes a quadratic problem."""
+    """How a source becomes a problem."""
 
+    loss: LossName = "squared"
     drop: Annotated[tuple[str, ...], Field(description="names of columns")]
     categorical: Annotated[tuple[str, ...], Field(description="names of columns")]
 
@@ -45,6 +47,7 @@ class Recipe(Choices):
         """An option that would have no effect means that the user expects something else."""
         of_data = {
             "target": has_target,
+            "loss": self.loss != "squared",
             "features": self.features != "linear",
             "missing": self.missing != "drop",
             "categorical": bool(self.categorical),

@@ -1,20 +1,26 @@
 """A data set as complete rows of numbers, whether it came as a table or as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
 from pipeline.errors import InputError, option
 from pipeline.numerics import Floats
 from pipeline.problems.user.checks import Matrix, as_matrix, as_vector, require_finite
-from pipeline.problems.user.columns import split_table
+from pipeline.problems.user.columns import refuse_row_number, split_table
 from pipeline.problems.user.journal import Journal, counted
 from pipeline.problems.user.recipe import Recipe
+from pipeline.problems.user.rows import without_totals
 from pipeline.readers.dataset import Arrays
 from pipeline.readers.table import FileTable, find_column, list_names
+
+_FEW_CLASSES = 20
+_FEW_COLUMNS = 10**5  # Up to this many, an empty column costs nothing worth saving.
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,18 +28,22 @@ class Samples:
     inputs: Matrix
     target: Floats
     left_out: int  # This many rows were incomplete.
+    empty_columns: int = 0  # These columns of a sparse matrix hold no entry, and are not stored.
 
 
 def to_samples(
     source: FileTable | Arrays, target: str | Floats | None, recipe: Recipe, journal: Journal
 ) -> Samples:
     """`target` is a column's name or number, an array's name, or the values themselves."""
+    empty_columns = 0
     if isinstance(source, FileTable):
+        source, kept = without_totals(source, journal)
         if isinstance(target, np.ndarray):
+            target = target[kept] if len(target) == len(kept) else target
             _require_rows(len(source.frame), target)
         inputs, values = split_table(source, target, recipe, journal)
     else:
-        inputs, values = _split_arrays(source, target, recipe, journal)
+        inputs, values, empty_columns = _split_arrays(source, target, recipe, journal)
     _require_rows(inputs.shape[0], values)
     require_finite(inputs, "the data", or_empty=True)
     require_finite(values, "the target", or_empty=True)
@@ -43,7 +53,22 @@ def to_samples(
             f"the target is constant ({samples.target[0]:g} in every row), so there is nothing "
             f"to learn: choose another with {option('target')}"
         )
-    return samples
+    if recipe.loss == "squared":
+        _note_classes(samples.target, journal)
+    return replace(samples, empty_columns=empty_columns)
+
+
+def _note_classes(target: Floats, journal: Journal) -> None:
+    """Two values are classes. A few whole numbers may be, if each comes several times."""
+    values = np.unique(target)
+    remedy = "`forecast --loss logistic` fits them by logistic regression"
+    if len(values) == 2:
+        journal.guess(f"the target's two classes are fitted by least squares; {remedy}")
+    elif len(values) <= min(_FEW_CLASSES, len(target) / 3) and not np.any(values % 1):
+        journal.guess(
+            f"the target's {len(values)} values are fitted as numbers, by least squares; "
+            f"if they are classes, {remedy}"
+        )
 
 
 def _require_rows(rows: int, target: Floats) -> None:
@@ -53,7 +78,8 @@ def _require_rows(rows: int, target: Floats) -> None:
 
 def _split_arrays(
     source: Arrays, target: str | Floats | None, recipe: Recipe, journal: Journal
-) -> tuple[Matrix, Floats]:
+) -> tuple[Matrix, Floats, int]:
+    """The inputs, the target, and the number of empty columns that are no longer stored."""
     if recipe.categorical:
         raise InputError("categorical is for the columns of a table, and this is an array")
     named = dict(source.named)
@@ -74,23 +100,44 @@ def _split_arrays(
             raise InputError(
                 'a LinearOperator needs kind="hessian", or the values of a target and no drop'
             )
-        return matrix, target
+        return matrix, target, 0
     count = matrix.shape[1]
     gone = [_position(name, count) for name in recipe.drop]
+    if target is None:
+        _refuse_likely_hessian(matrix)
     if not isinstance(target, np.ndarray):
-        if target is None:
-            _refuse_likely_hessian(matrix)
         at = count - 1 if target is None else _position(target, count)
+        values = as_vector(_columns(matrix, np.array([at])), "the target")
+        if target is None:
+            refuse_row_number(f"column {count}", pd.Series(values))
         journal.guess(
             f"the target is column {at + 1} of {count}; {option('target')} chooses another"
         )
-        target = as_vector(matrix[:, [at]], "the target")
-        gone.append(at)
+        target, gone = values, [*gone, at]
     if len(set(gone)) == count:
         raise InputError(
             f"there is no column besides the target: is {option('kind', 'eigenvalues')} meant?"
         )
-    return matrix[:, np.delete(np.arange(count), gone)] if gone else matrix, target
+    mostly_empty = sparse.issparse(matrix) and count > max(2 * matrix.nnz, _FEW_COLUMNS)
+    if not gone and not mostly_empty:
+        return matrix, target, 0
+    kept = np.setdiff1d(matrix.indices if mostly_empty else np.arange(count), gone)
+    if not len(kept):
+        raise InputError("every column is empty, so there is nothing to learn from")
+    if empty := count - len(set(gone)) - len(kept):
+        journal.notes.append(f"left out {counted(empty, 'column')} without any entry")
+    return _columns(matrix, kept), target, empty
+
+
+def _columns(matrix: Matrix, kept: NDArray[np.intp]) -> Matrix:
+    """SciPy's own indexing takes memory for every column, whether it holds anything or not."""
+    if not sparse.issparse(matrix):
+        return matrix[:, kept]
+    entries = matrix.tocoo()
+    places = np.minimum(kept.searchsorted(entries.col), len(kept) - 1)
+    used = kept[places] == entries.col
+    shape = matrix.shape[0], len(kept)
+    return sparse.csr_array((entries.data[used], (entries.row[used], places[used])), shape)
 
 
 def _refuse_likely_hessian(matrix: Matrix) -> None:

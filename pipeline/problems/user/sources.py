@@ -32,7 +32,7 @@ class Source:
         recipe.refuse_idle_options(self.target is not None, self.gradient is not None)
         data = _open(self.data, self.options, journal)
         if recipe.kind == "data":
-            return to_samples(data, self._target(data, journal), recipe, journal)
+            return to_samples(data, self._target(data, recipe, journal), recipe, journal)
         matrix, gradient = _hessian_arrays(data, recipe, journal)
         if self.gradient is not None:
             gradient = _only_array(_open(self.gradient, self.options, journal), "gradient", journal)
@@ -41,7 +41,7 @@ class Source:
         build = hessian.from_matrix if recipe.kind == "hessian" else hessian.from_eigenvalues
         return build(matrix, gradient)
 
-    def _target(self, data: FileTable | Arrays, journal: Journal) -> str | Floats | None:
+    def _target(self, data: FileTable | Arrays, recipe: Recipe, journal: Journal) -> str | Floats | None:
         """The name or number of a column, or values from the caller or from a second file."""
         target = self.target
         if target is None:
@@ -60,7 +60,7 @@ class Source:
             target = pd.DataFrame({"target": target})
         opened = _open(target, self.options, journal)
         if isinstance(opened, FileTable):
-            return lone_target(opened, journal)
+            return lone_target(opened, recipe, journal)
         return as_vector(_only_array(opened, "target", journal), "the target")
 
 
