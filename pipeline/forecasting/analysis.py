@@ -3,25 +3,33 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.forecasting import counts, references
+from pipeline.forecasting import counts, references, statement
 from pipeline.forecasting.counts import Count, oscillates, solve
+from pipeline.forecasting.logistic import forecast_logistic
+from pipeline.forecasting.ranking import rank
 from pipeline.forecasting.references import Reference
 from pipeline.forecasting.request import METHODS, Request
 from pipeline.forecasting.result import Alternative, Forecast
+from pipeline.forecasting.stopping import least_squares_stop
+from pipeline.problems.user.classification import Classification
+from pipeline.problems.user.hessian import Hessian
 from pipeline.problems.user.journal import Journal
-from pipeline.problems.user.regression import regression
+from pipeline.problems.user.regression import Regression, regression
 from pipeline.problems.user.samples import Samples
 from pipeline.problems.user.sources import Source
-from pipeline.records import SpectrumFit
+from pipeline.records import Curve, SpectrumFit
 from pipeline.spectra.bracket import Bracket
 from pipeline.theory.constants import gap_exponent
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A forecast, with what its figures are drawn from."""
+    """A forecast for a quadratic, with what its figures are drawn from."""
 
     forecast: Forecast
     bracket: Bracket
@@ -30,39 +38,67 @@ class Evidence:
     bounds: Mapping[str, Reference]
 
 
-def analyse(source: Source, request: Request, journal: Journal) -> Evidence:
-    loaded = source.load(request, journal)
-    if isinstance(loaded, Samples):
-        problem = regression(loaded, request, request.seed, journal)
-        (rows, columns), left_out, dim = loaded.inputs.shape, loaded.left_out, problem.dim
-        bracket = solve(problem, request, journal)
-        del problem  # The other scaling needs its memory.
-        rescaled = _other_scale(loaded, request, bracket)
-    else:
-        rows = columns = dim = loaded.dim
-        left_out, bracket, rescaled = 0, solve(loaded, request, journal), []
+@dataclass(frozen=True, eq=False)
+class LogisticEvidence:
+    forecast: Forecast
+    curve: Curve  # It is the gap over its first value.
 
+
+def analyse(source: Source, request: Request, journal: Journal) -> Evidence | LogisticEvidence:
+    loaded = source.load(request, journal)
+    if isinstance(loaded, Samples) and request.loss == "logistic":
+        return _logistic(loaded, request, journal)
+    return _quadratic(loaded, request, journal)
+
+
+def _logistic(samples: Samples, request: Request, journal: Journal) -> LogisticEvidence:
+    design = regression(samples, request, request.seed, journal)
+    problem = Classification.of(design, samples.target, request.ridge)
+    found = forecast_logistic(problem, request, journal)
+    forecast = Forecast(
+        **_answer(found.run.count, found.initial_loss, found.least_loss, request, journal),
+        **_described(samples, design.dim, request, problem.scores),
+        method="flow",
+        top_eigenvalue=found.top_eigenvalue,
+        learning_rate=found.learning_rate,
+        ranking=found.ranking,
+        early_stop=found.early_stop,
+    )
+    return LogisticEvidence(forecast, found.run.curve)
+
+
+def _quadratic(loaded: Samples | Hessian, request: Request, journal: Journal) -> Evidence:
+    is_data = isinstance(loaded, Samples)
+    problem = (
+        regression(loaded, request, request.seed, journal)
+        if isinstance(loaded, Samples)
+        else loaded
+    )
+    bracket = solve(problem, request, journal)
     count = counts.count(bracket, request.optimizer, request.epsilon)
     _qualify(bracket, count, request, journal)
-    fit, law = references.fitted_law(bracket, min(rows, dim), request.optimizer, request.epsilon)
+    ranking, described = (
+        rank(problem, bracket, request.epsilon, journal),
+        _described(loaded, problem.dim, request),
+    )
+    initial, stop = 0.0, None
+    if isinstance(problem, Regression):
+        initial = float(np.mean(problem.target**2)) / 2
+        stop = least_squares_stop(problem, bracket, request.seed, journal)
+    least = max(initial - math.exp(bracket.gauss.log_initial_gap), 0.0 if is_data else -math.inf)
+    modes = min(described["rows"], problem.dim)
+    del problem  # The other scaling needs its memory.
+    rescaled = _other_scale(loaded, request, bracket) if isinstance(loaded, Samples) else []
+    fit, law = references.fitted_law(bracket, modes, request.optimizer, request.epsilon)
     bounds = references.bounds(bracket, request.optimizer, request.epsilon)
     alpha, beta, omega = _exponents(fit)
     knee, cause = references.knee(bracket)
     forecast = Forecast(
-        iterations=count.value,
-        iterations_low=count.low,
-        iterations_high=count.high,
-        exact=count.exact,
-        optimizer=request.optimizer,
-        epsilon=request.epsilon,
-        ridge=request.ridge,
+        **_answer(count, initial, least, request, journal),
+        **described,
         method="lanczos" if bracket.products else "exact",
         products=bracket.products,
-        rows=int(rows),
-        rows_left_out=left_out,
-        columns=int(columns),
-        dimension=dim,
-        top_eigenvalue=bracket.gauss.top,
+        top_eigenvalue=bracket.gauss.top - bracket.shift,
         alpha=alpha,
         beta=beta,
         omega=omega,
@@ -72,10 +108,43 @@ def analyse(source: Source, request: Request, journal: Journal) -> Evidence:
         knee=knee,
         knee_cause=cause,
         alternatives=(*_other_optimizers(bracket, request), *rescaled, *_ridges(bracket, request)),
-        notes=tuple(journal.notes),
-        warnings=tuple(journal.warnings),
+        learning_rate=1 / bracket.gauss.smoothness,
+        ranking=ranking,
+        early_stop=stop,
     )
     return Evidence(forecast, bracket, fit, law, bounds)
+
+
+def _answer(
+    count: Count, initial: float, least: float, request: Request, journal: Journal
+) -> dict[str, Any]:
+    return {
+        "iterations": count.value,
+        "iterations_low": count.low,
+        "iterations_high": count.high,
+        "exact": count.exact,
+        **request.model_dump(include={"optimizer", "epsilon", "ridge", "loss"}),
+        "initial_loss": initial,
+        "goal_loss": least + request.epsilon * (initial - least),
+        "least_loss": least,
+        "notes": tuple(journal.notes),
+        "warnings": tuple(journal.warnings),
+    }
+
+
+def _described(
+    loaded: Samples | Hessian, features: int, request: Request, scores: int = 0
+) -> dict[str, Any]:
+    if isinstance(loaded, Samples):
+        rows, columns = map(int, loaded.inputs.shape)
+        columns, left_out = columns + loaded.empty_columns, loaded.left_out
+        features = columns if request.features == "linear" else features
+        words = statement.of_data(request, rows, columns, features, scores)
+    else:
+        rows, columns, left_out = features, features, 0
+        words = statement.of_hessian(request, features, loaded.given_gradient is not None)
+    sizes = {"rows": rows, "rows_left_out": left_out, "columns": columns}
+    return sizes | {"dimension": features * max(scores, 1), "problem": words}
 
 
 def _exponents(fit: SpectrumFit | None) -> tuple[float | None, float | None, float | None]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,12 @@ class Count(NamedTuple):
     def exact(self) -> bool:
         return self.low == self.high == self.value
 
+    @classmethod
+    def around(cls, value: int, *others: int, margin: float, bounded: bool = True) -> "Count":
+        """An estimate, in a bracket that holds the other estimates and this factor more."""
+        low, high = min([value, *others]) / margin, max([value, *others]) * margin
+        return cls(value, max(math.floor(low), 1), math.ceil(high) if bounded else None)
+
 
 def constants(spectrum: Spectrum, optimizer: str) -> Constants:
     """The method on this spectrum, at the classical step."""
@@ -56,10 +63,7 @@ def count(bracket: Bracket, optimizer: str, epsilon: float) -> Count:
         certain = literal and bracket.complete and bracket.rounding * value**3 < 0.5
         return Count(value, value, value) if certain else Count(value, None, None)
 
-    def crossing(left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> int:
-        odds, goal = log_odds(left, gone, step_size), math.log(epsilon) - math.log1p(-epsilon)
-        return first_step(lambda step: odds(step) <= goal) or _NEVER
-
+    crossing = partial(descent_count, epsilon)
     value = crossing(gauss, gauss)
     if not bracket.products:
         return Count(value, value, value)
@@ -71,6 +75,12 @@ def count(bracket: Bracket, optimizer: str, epsilon: float) -> Count:
     high = max(crossing(radau, gauss, 1 / (1 + bracket.top_error / gauss.smoothness)), value)
     doubt = bracket.rounding * high
     return Count(value, low, high + round(high * doubt / (1 - doubt)) if doubt < 0.5 else None)
+
+
+def descent_count(epsilon: float, left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> int:
+    """Gradient descent's count at the step `step_size`/(L + λ); `log_odds` explains the spectra."""
+    odds, goal = log_odds(left, gone, step_size), math.log(epsilon) - math.log1p(-epsilon)
+    return first_step(lambda step: odds(step) <= goal) or _NEVER
 
 
 def first_step(reached: Callable[[float], bool]) -> int | None:
@@ -129,14 +139,21 @@ def solve(problem: Quadratic, request: Request, journal: Journal) -> Bracket:
         )
     if request.method == "exact" or (request.method == "auto" and problem.is_small):
         spectrum = problem.decompose(request.ridge, request.epsilon, journal)
-        return Bracket(spectrum, spectrum)
-    return _narrow(problem.probe(request.seed, journal), request, journal)
+        return Bracket(spectrum, spectrum, shift=request.ridge - spectrum.ridge)
+    limit = min(request.max_steps, MAX_STEPS)
+    probe = problem.probe(request.seed, journal, request.ridge, limit)
+    bracket = _narrow(probe, request, limit, journal)
+    if not probe.has_minimum:
+        journal.warnings.append(
+            f"{limit:,} steps of Lanczos did not rule out a negative curvature that outweighs the "
+            "ridge, so the count holds only if there is none, as in a Gauss-Newton matrix"
+        )
+    return bracket
 
 
-def _narrow(probe: Probe, request: Request, journal: Journal) -> Bracket:
+def _narrow(probe: Probe, request: Request, limit: int, journal: Journal) -> Bracket:
     """Take Lanczos steps until the count is settled."""
     run, history = probe.run, {}
-    limit = min(request.max_steps, MAX_STEPS)
     while True:
         run.advance(min(max(run.steps + max(run.steps // 25, 4), _LEAST_STEPS), limit))
         bracket = probe.bracket(request.ridge, request.epsilon)

@@ -19,6 +19,7 @@ from pipeline.theory.constants import PowerLaws
 
 _SHOWN = {bound.name for bound in (strongly_convex, one_over_k, nesterov)}
 _LEAST_RESOLVED = 12
+_SLIGHT = 1e-5  # A shift of this share of L changes no eigenvalue that a fit uses.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ def bounds(bracket: Bracket, optimizer: Optimizer, epsilon: float) -> dict[str, 
 def known_modes(bracket: Bracket) -> Spectrum:
     """The leading modes whose ranks are known: all that are curved, or those Lanczos resolved."""
     spectrum, first = bracket.gauss, 1 if bracket.products else 0
-    curved = int(np.sum(spectrum.log_eigenvalue > math.log(10 * FLAT * spectrum.top))) - first
+    flat = max(10 * FLAT * spectrum.top, 2 * bracket.shift)
+    curved = max(int(np.sum(spectrum.log_eigenvalue > math.log(flat))) - first, 1)
     return leading_modes(spectrum, first, curved if bracket.complete else bracket.resolved)
 
 
@@ -56,6 +58,8 @@ def fitted_law(
 ) -> tuple[SpectrumFit | None, Reference]:
     modes, fit = known_modes(bracket), None
     try:
+        if bracket.shift > _SLIGHT * bracket.gauss.top:
+            raise Inapplicable("the Hessian has negative eigenvalues")
         if bracket.complete:
             fit = fit_spectrum(modes)
         elif modes.dim < _LEAST_RESOLVED:
@@ -83,7 +87,8 @@ def knee(bracket: Bracket) -> tuple[float | None, str | None]:
     """
     spectrum = bracket.gauss
     if bracket.complete:
-        return spectrum.smoothness / (2 * spectrum.strong_convexity), ending(spectrum, math.inf)
+        cause = "ridge" if bracket.shift else ending(spectrum, math.inf)
+        return spectrum.smoothness / (2 * spectrum.strong_convexity), cause
     return (spectrum.smoothness / (2 * spectrum.ridge), "ridge") if spectrum.ridge else (None, None)
 
 

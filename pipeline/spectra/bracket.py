@@ -8,10 +8,11 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
 from pipeline.records import Spectrum
-from pipeline.spectra.decomposition import curved_part, of_gradient, require_semidefinite
-from pipeline.spectra.lanczos import Lanczos, Product, measure_rounding
+from pipeline.spectra.decomposition import curved_part, lifting_shift, of_gradient, require_minimum
+from pipeline.spectra.lanczos import Lanczos, Product, find_top, measure_rounding
 
-_MAX_TOP_STEPS = 300
+# Once in a thousand times, a random vector has less than this share of its mean along a direction.
+_UNLUCKY = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Bracket:
     rounding: float = 0.0  # An eigenvalue is uncertain by this share of L.
     products: int = 0
     resolved: int = 0  # After that eigenvalue, this many Gauss nodes have converged.
+    shift: float = 0.0  # This much of the ridge is in the eigenvalues, to make them positive.
 
     @property
     def complete(self) -> bool:
@@ -34,51 +36,74 @@ class Bracket:
         return self.complete or self.gauss.ridge > 0
 
     def with_ridge(self, ridge: float) -> Self:
-        gauss = replace(self.gauss, ridge=ridge)
-        radau = gauss if self.complete else replace(self.radau, ridge=ridge)
+        gauss = replace(self.gauss, ridge=ridge - self.shift)
+        radau = gauss if self.complete else replace(self.radau, ridge=gauss.ridge)
         return replace(self, gauss=gauss, radau=radau)
 
 
 class Probe:
     """Lanczos from the gradient, after a short run from a random vector has found L.
 
-    The gradient alone will not do for L, since it can be orthogonal to the top eigenvector.
+    The gradient alone will not do for L, since it can be orthogonal to the top eigenvector. If
+    the matrix may be indefinite, that run goes on for up to `search` steps, until it has shown
+    that the ridge outweighs any negative curvature.
     """
 
-    def __init__(self, product: Product, gradient: Floats, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        product: Product,
+        gradient: Floats,
+        rng: np.random.Generator,
+        ridge: float = 0.0,
+        search: int = 0,
+    ) -> None:
         self._uncounted_product, self.products = product, 0
         self._rounding = measure_rounding(self._product, len(gradient), rng)
         if not gradient.any():
             raise InputError("the gradient at the start is zero: no column bears on the target")
-        self._top, self._top_error = self._find_top(rng.standard_normal(len(gradient)))
+        survey = Lanczos(self._product, rng.standard_normal(len(gradient)), self._rounding)
+        self._top, self._top_error = find_top(survey)
+        self._least = survey.ends()[0]
+        self._shift(ridge)
+        self.has_minimum = not (ridge and search) or self._search(
+            survey, ridge, search, gradient.size
+        )
+        del survey  # The next run needs its memory.
         self.run = Lanczos(self._product, gradient, self._rounding)
 
     def bracket(self, ridge: float, epsilon: float) -> Bracket:
-        gauss, radau = self.run.rules()
-        top = max(self._top, gauss.nodes[-1])
-        require_semidefinite(gauss.nodes[0], top, 16 * self._rounding)
+        least, largest, _ = self.run.ends()
+        self._least = min(self._least, least)
+        shift, top = self._shift(ridge), max(self._top, largest)
+        gauss, radau = self.run.rules(-shift)
 
         def spectrum(nodes: Floats, weights: Floats) -> Spectrum:
-            return of_gradient(np.append(top, np.minimum(nodes, top)), np.append(0, weights), ridge)
+            eigenvalues = np.append(top, np.minimum(nodes, top)) + shift
+            return of_gradient(eigenvalues, np.append(0, weights), ridge - shift)
 
-        zero = max(self._rounding * top, -2 * gauss.nodes[0])
+        zero = max(self._rounding * top, -2 * least)
         lower = spectrum(*(gauss if ridge else curved_part(*gauss, zero, epsilon)))
         upper = lower if self.run.exhausted else spectrum(*radau)
         error = max(self._top + self._top_error - top, 0.0)
-        return Bracket(lower, upper, error, self._rounding, self.products, self.run.resolved())
+        resolved = self.run.resolved()
+        return Bracket(lower, upper, error, self._rounding, self.products, resolved, shift)
 
     def _product(self, vector: Floats) -> Floats:
         self.products += 1
         return self._uncounted_product(vector)
 
-    def _find_top(self, start: Floats) -> tuple[float, float]:
-        run = Lanczos(self._product, start, self._rounding)
+    def _shift(self, ridge: float) -> float:
+        require_minimum(self._least, self._top, ridge, 16 * self._rounding)
+        return lifting_shift(self._least, self._top, ridge, 16 * self._rounding)
+
+    def _search(self, survey: Lanczos, ridge: float, limit: int, dim: int) -> bool:
+        """Whether the curvature that the bracket takes for the least is shown to be so."""
         while True:
-            run.advance(max(run.steps + 2, 8))
-            top, error = run.top()
-            # An isolated eigenvalue is soon exact; the edge of a dense band is not worth that.
-            if error <= (1e-7 if run.steps < 40 else 1e-3) * top or run.steps >= _MAX_TOP_STEPS:
-                return top, error
+            floor = -(self._shift(ridge) or max(ridge, 32 * self._rounding * self._top))
+            if (shown := survey.excludes(floor, _UNLUCKY / dim)) or survey.steps >= limit:
+                return shown
+            survey.advance(min(survey.steps + max(survey.steps // 10, 4), limit))
+            self._least = survey.ends()[0]
 
 
 def leading_modes(spectrum: Spectrum, first: int, count: int) -> Spectrum:

@@ -116,14 +116,22 @@ def diagonalize(matrix: Floats, vectors: Floats) -> tuple[Floats, Floats]:
     return eigenvalues, basis.T @ reflected
 
 
-def require_semidefinite(least: float, largest: float, rounding: float = 0.0) -> None:
-    if least < -max(_INDEFINITE, rounding) * largest:
-        raise InputError(
-            f"the Hessian is indefinite: it has a curvature of {least:.3g}, beside the largest of "
-            f"{largest:.3g}, so there is no minimum; use the Gauss-Newton matrix, or add damping"
-        )
-    if largest <= 0:
+def require_minimum(least: float, largest: float, ridge: float, rounding: float = 0.0) -> None:
+    """The curvatures leave out the ridge. Without one, a slightly negative one is rounding."""
+    size = max(largest, -least)
+    if size == 0:
         raise InputError("the Hessian is zero")
+    if least < -(rounding if ridge else max(_INDEFINITE, rounding)) * size and least <= -ridge:
+        left = f", and of {least + ridge:.3g} with the ridge of {ridge:g}" if ridge else ""
+        raise InputError(
+            f"the Hessian is indefinite: it has a curvature of {least:.3g}{left}, so there is no "
+            f"minimum; use the Gauss-Newton matrix, or forecast with a ridge above {-least:.3g}"
+        )
+
+
+def lifting_shift(least: float, largest: float, ridge: float, rounding: float) -> float:
+    """The part of the ridge that moves into the eigenvalues, so that both are positive."""
+    return (ridge - least) / 2 if ridge and least < -rounding * max(largest, -least) else 0.0
 
 
 def curved_part(

@@ -8,12 +8,12 @@ from scipy.linalg import eigh_tridiagonal
 
 from pipeline.errors import InputError
 from pipeline.numerics import EPS, Floats
-from pipeline.spectra.decomposition import require_semidefinite
 
 Product: TypeAlias = Callable[[Floats], Floats]
 
 BASIS_BYTES = 2**29  # The vectors that are kept may take this much.
 MAX_STEPS = 5000  # A rule of m nodes takes m² numbers to work out.
+_MAX_TOP_STEPS = 300
 _CONVERGED = 1e-4
 _ASYMMETRY = 1e-3  # Products in single precision stay well below this.
 
@@ -30,11 +30,11 @@ class Lanczos:
     to rounding, and only converge later.
     """
 
-    def __init__(self, product: Product, start: Floats, rounding: float) -> None:
+    def __init__(self, product: Product, start: Floats, rounding: float, limit: int = MAX_STEPS) -> None:
         self._product, self._rounding = product, rounding
         self._mass = float(start @ start)
         self._previous, self._vector = np.zeros_like(start), start / np.sqrt(self._mass)
-        room = min(len(start), MAX_STEPS, BASIS_BYTES // start.nbytes)
+        room = min(len(start), limit, BASIS_BYTES // start.nbytes)
         self._basis = np.empty((room, len(start)))
         self._diagonal: list[float] = []
         self._couplings: list[float] = []
@@ -64,12 +64,27 @@ class Lanczos:
             if not self.exhausted:
                 self._previous, self._vector = self._vector, image / coupling
 
-    def top(self) -> tuple[float, float]:
-        """The largest node, and the distance from it within which A has an eigenvalue."""
+    def ends(self) -> tuple[float, float, float]:
+        """The least node, the largest, and how near to that one A has an eigenvalue."""
         nodes, vectors = self._decompose(self._diagonal)
-        require_semidefinite(nodes[0], nodes[-1], 16 * self._rounding)
         residual = 0.0 if self.exhausted else self._couplings[-1] * abs(vectors[-1, -1])
-        return float(nodes[-1]), float(residual)
+        return float(nodes[0]), float(nodes[-1]), float(residual)
+
+    def excludes(self, value: float, share: float) -> bool:
+        """Whether less than this share of the start can lie on eigenvalues up to `value`.
+
+        For a value below every node, the Christoffel function bounds that share: it is one over
+        the sum of the squared orthonormal polynomials there.
+        """
+        if self.exhausted:
+            return True
+        before, current, total, last = 0.0, 1.0, 1.0, 0.0
+        for diagonal, coupling in zip(self._diagonal, self._couplings, strict=True):
+            before, current = current, ((value - diagonal) * current - last * before) / coupling
+            total, last = total + current**2, coupling
+            if total * share > 1:
+                return True
+        return False
 
     def resolved(self) -> int:
         """How many of the largest nodes have converged to eigenvalues of A."""
@@ -79,14 +94,14 @@ class Lanczos:
         residuals = self._couplings[-1] * np.abs(vectors[-1])
         return int(np.cumprod((residuals <= _CONVERGED * nodes)[::-1]).sum())
 
-    def rules(self) -> tuple[Rule, Rule]:
-        """Gauss's rule, and the Gauss-Radau rule that has one more node, at 0."""
+    def rules(self, floor: float = 0.0) -> tuple[Rule, Rule]:
+        """Gauss's rule, and the Gauss-Radau rule that has one more node, at `floor`."""
         nodes, vectors = self._decompose(self._diagonal)
         gauss = Rule(nodes, self._mass * vectors[0] ** 2)
         if self.exhausted:
             return gauss, gauss
-        # The fixed node has to lie below all others, which rounding can push just under 0.
-        fixed = min(nodes[0], 0) - self._rounding * nodes[-1]
+        # The fixed node has to lie below all others, which rounding can push just under it.
+        fixed = min(nodes[0], floor) - self._rounding * self._size
         last = fixed + self._couplings[-1] ** 2 * np.sum(vectors[-1] ** 2 / (nodes - fixed))
         nodes, vectors = self._decompose([*self._diagonal, last])
         return gauss, Rule(nodes, self._mass * vectors[0] ** 2)
@@ -108,6 +123,17 @@ class Lanczos:
             image -= overlap @ basis
             if overlap @ overlap < image @ image:
                 break
+
+
+def find_top(run: Lanczos) -> tuple[float, float]:
+    """The largest eigenvalue from a random start, and how much larger it may be."""
+    while True:
+        run.advance(max(run.steps + 2, 8))
+        least, top, error = run.ends()
+        # An isolated eigenvalue is soon exact; the edge of a dense band is not worth that.
+        tolerance = (1e-7 if run.steps < 40 else 1e-3) * max(top, -least)
+        if error <= tolerance or run.steps >= _MAX_TOP_STEPS:
+            return top, error
 
 
 def measure_rounding(product: Product, dim: int, rng: np.random.Generator) -> float:

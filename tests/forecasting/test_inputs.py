@@ -141,7 +141,7 @@ def changed(value):
         ((TARGET,), {}, "--kind eigenvalues"),
         ((INPUTS,), {"kind": "hessian"}, "square"),
         (([[2, 1], [0, 2]],), {"kind": "hessian"}, "not symmetric: row 1, column 2"),
-        (([[1, 2], [2, 1]],), {"kind": "hessian", "ridge": 5}, "indefinite"),
+        (([[1, 2], [2, 1]],), {"kind": "hessian", "ridge": 0.5}, "indefinite"),
         (([1, -0.01],), {"kind": "eigenvalues"}, "indefinite"),
         (([1, 0],), {"kind": "eigenvalues", "gradient": [1, 1]}, "give a ridge"),
         (([1, 2],), {"kind": "eigenvalues", "gradient": [1]}, "gradient has 1"),

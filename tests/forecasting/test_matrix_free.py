@@ -114,7 +114,7 @@ def test_an_operator_of_data():
     ("matrix", "cause"),
     [
         (np.eye(40) + np.eye(40, k=1), "not symmetric"),
-        (np.diag(np.linspace(-0.1, 1, 40)), "indefinite"),
+        (np.diag(np.linspace(-0.6, 1, 40)), "indefinite"),
         (np.full((3, 3), np.nan), "NaN"),
         (np.zeros((3, 3)), "is zero"),
     ],

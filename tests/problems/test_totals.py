@@ -20,7 +20,10 @@ def houses(seed, rows=40):
     rng = np.random.default_rng(seed)
     region = ["east"] * (rows // 2) + ["north"] + ["south"] * (rows - rows // 2 - 4) + ["west"] * 3
     columns = {"area": rng.integers(500, 3000, rows), "rooms": rng.integers(1, 7, rows)}
-    columns |= {"gain": rng.normal(0, 30, rows).round(1), "price": rng.integers(90, 500, rows) * 1e3}
+    columns |= {
+        "gain": rng.normal(0, 30, rows).round(1),
+        "price": rng.integers(90, 500, rows) * 1e3,
+    }
     return pd.DataFrame({"region": region, **columns})
 
 

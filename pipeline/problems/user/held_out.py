@@ -21,7 +21,7 @@ def by_lanczos(training: Regression, held: Regression, steps: int) -> Decomposit
         predictions.append(held.predict(vector))
         return training.product(vector)
 
-    run = Lanczos(product, training.correlate(training.target), 4 * EPS)
+    run = Lanczos(product, training.correlate(training.target), 4 * EPS, steps)
     run.advance(steps)
     nodes, parts = run.modes()
     kept = np.flatnonzero(nodes > 64 * EPS * nodes[-1])[::-1]

@@ -1,6 +1,7 @@
 """A problem that is given by its Hessian, or by the Hessian's eigenvalues."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy import linalg, sparse
@@ -12,14 +13,18 @@ from pipeline.problems.user.checks import Matrix, as_matrix, as_vector, require_
 from pipeline.problems.user.journal import Journal, counted
 from pipeline.problems.user.quadratic import MAX_EXACT, QUICK_EXACT, Quadratic
 from pipeline.records import Spectrum
+from pipeline.spectra.bracket import Probe
 from pipeline.spectra.decomposition import (
     curved_part,
     diagonalize,
+    lifting_shift,
     of_gradient,
-    require_semidefinite,
+    require_minimum,
 )
 
 _ASYMMETRY = 1e-5  # Rounding to six digits leaves less than this share of the largest entry.
+_ROUNDING = 256 * EPS  # A decomposition leaves this share of L on an eigenvalue.
+_EQUAL_ERRORS = "with no gradient given, the initial error is equal along every eigenvector"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,8 @@ class Hessian(Quadratic):
 
     Without a gradient, the ridge-free minimizer lies equally far along every eigenvector.
     """
+
+    may_be_indefinite: ClassVar[bool] = True
 
     matrix: Matrix
     given_gradient: Floats | None
@@ -61,6 +68,12 @@ class Hessian(Quadratic):
         journal.notes.append("with no gradient given, the initial error is one random vector")
         return self.product(rng.standard_normal(self.dim))
 
+    def probe(self, seed: int, journal: Journal, ridge: float = 0.0, max_steps: int = 0) -> Probe:
+        if not isinstance(self.matrix, LinearOperator):  # A diagonal entry is a curvature too.
+            diagonal = self.matrix if self._is_list else self.matrix.diagonal()
+            require_minimum(diagonal.min(), abs(self.matrix).max(), ridge, _ROUNDING)
+        return super().probe(seed, journal, ridge, max_steps)
+
     def decompose(self, ridge: float, epsilon: float, journal: Journal) -> Spectrum:
         eigenvalues, components = self.matrix, self.given_gradient
         if not self._is_list:
@@ -70,16 +83,20 @@ class Hessian(Quadratic):
             else:
                 eigenvalues, columns = diagonalize(dense.copy(), components[:, None])
                 components = columns[:, 0]
-        require_semidefinite(eigenvalues.min(), eigenvalues.max())
+        extremes = eigenvalues.min(), eigenvalues.max()
+        require_minimum(*extremes, ridge, _ROUNDING)
+        if shift := min(lifting_shift(*extremes, ridge, _ROUNDING), 2 * abs(extremes[0])):
+            if components is None:
+                journal.notes.append(_EQUAL_ERRORS)
+            weights = (eigenvalues if components is None else components) ** 2
+            return of_gradient(eigenvalues + shift, weights, ridge - shift)
         # Rounding that pushed one eigenvalue below zero has pushed others as far above it.
         zero = max(-2 * eigenvalues.min(), 0 if self._is_list else 16 * EPS * eigenvalues.max())
         curved = eigenvalues > zero
         if flat := int(np.sum(~curved)):
             journal.notes.append(f"took {counted(flat, 'eigenvalue')} within {zero:.2g} of 0 for 0")
         if components is None:
-            journal.notes.append(
-                "with no gradient given, the initial error is equal along every eigenvector"
-            )
+            journal.notes.append(_EQUAL_ERRORS)
             return of_gradient(eigenvalues[curved], eigenvalues[curved] ** 2, ridge)
         if ridge:
             return of_gradient(np.where(curved, eigenvalues, 0), components**2, ridge)
@@ -101,7 +118,6 @@ def from_matrix(values: object, gradient: Floats | None) -> Hessian:
             )
         if difference.max():
             matrix = (matrix + matrix.T) / 2
-        require_semidefinite(matrix.diagonal().min(), abs(matrix).max())
     return Hessian(matrix, _checked(gradient, matrix.shape[0]))
 
 

@@ -1,6 +1,7 @@
 """What a forecast asks of a user's problem."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,8 +17,9 @@ MAX_EXACT = 10_000
 
 
 class Quadratic(ABC):
-    """F(θ) = θᵀ(A + λI)θ/2 + gᵀθ from θ₀ = 0, where A is positive semi-definite."""
+    """F(θ) = θᵀ(A + λI)θ/2 + gᵀθ from θ₀ = 0, where A + λI is positive semi-definite."""
 
+    may_be_indefinite: ClassVar[bool] = False
     matrix: Matrix  # This is whatever is stored of the problem.
 
     @property
@@ -42,11 +44,15 @@ class Quadratic(ABC):
 
     @abstractmethod
     def decompose(self, ridge: float, epsilon: float, journal: Journal) -> Spectrum:
-        """The exact spectrum; `epsilon` is the least share of the gap that matters."""
+        """The exact spectrum; `epsilon` is the least share of the gap that matters.
 
-    def probe(self, seed: int, journal: Journal) -> Probe:
+        If A has negative eigenvalues, a part of the ridge is moved into them.
+        """
+
+    def probe(self, seed: int, journal: Journal, ridge: float = 0.0, max_steps: int = 0) -> Probe:
         rng = np.random.default_rng([seed, 1])  # This stream is not the one that drew the features.
-        return Probe(self.product, self.gradient(rng, journal), rng)
+        search = max_steps * self.may_be_indefinite
+        return Probe(self.product, self.gradient(rng, journal), rng, ridge, search)
 
     def memory(self) -> float:
         """Roughly the bytes that reading and solving a stored problem need."""

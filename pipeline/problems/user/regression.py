@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +53,17 @@ class Regression(Quadratic):
         return self.can_decompose and quick
 
     def predict(self, weights: Floats) -> Floats:
-        return np.asarray(self.matrix @ weights - self.shift @ weights, dtype=float)
+        """Φ times a vector, or times a matrix."""
+        predictions = np.asarray(self.matrix @ weights, dtype=float)
+        return predictions - self.shift @ weights if self._is_shifted else predictions
+
+    def squared_row_norms(self) -> Floats:
+        own = self._squares("i")
+        return np.asarray(own - 2 * (self.matrix @ self.shift) + self.shift @ self.shift)
+
+    def mean_squares(self) -> Floats:
+        """Of each column. A shift is the column's mean, or close to it."""
+        return np.asarray(np.maximum(self._squares("j") / len(self.target) - self.shift**2, 0))
 
     def product(self, vector: Floats) -> Floats:
         return self.correlate(self.predict(vector))
@@ -86,8 +97,20 @@ class Regression(Quadratic):
 
     def correlate(self, residual: Floats) -> Floats:
         """Φᵀ residual / n."""
-        total = self.matrix.T @ residual - self.shift * residual.sum()
+        total = self.matrix.T @ residual
+        if self._is_shifted:
+            total = total - np.multiply.outer(self.shift, residual.sum(axis=0))
         return np.asarray(total / len(residual), dtype=float)
+
+    @cached_property
+    def _is_shifted(self) -> bool:
+        return bool(self.shift.any())
+
+    def _squares(self, kept: str) -> Floats:
+        """The sum of the squared entries in each row, `i`, or in each column, `j`."""
+        if sparse.issparse(self.matrix):
+            return np.asarray((self.matrix**2).sum(axis=int(kept == "i")))
+        return np.asarray(np.einsum(f"ij,ij->{kept}", self.matrix, self.matrix))
 
 
 def regression(samples: Samples, recipe: Recipe, seed: int, journal: Journal) -> Regression:
@@ -96,6 +119,8 @@ def regression(samples: Samples, recipe: Recipe, seed: int, journal: Journal) ->
     linear = Regression(inputs, np.zeros(inputs.shape[1]), target)
     if recipe.scale == "standard":
         linear = _standardized(inputs, target - target.mean(), journal)
+        if recipe.loss == "squared":
+            journal.notes.append("centred the target")
     else:
         journal.notes.append("took the columns and the target as they are, with no intercept")
     if not isinstance(inputs, LinearOperator) and linear.matrix.max() == linear.matrix.min() == 0:
@@ -131,7 +156,7 @@ def _standardized(inputs: Matrix, target: Floats, journal: Journal) -> Regressio
     else:
         matrix *= factor
         shift = np.zeros(columns)
-    journal.notes.append("centred the target, and gave each column mean 0 and deviation 1")
+    journal.notes.append("gave each column mean 0 and deviation 1")
     if constant := columns - int(varies.sum()):
         journal.notes.append(f"set {counted(constant, 'constant column')} to zero")
     return Regression(matrix, shift, target, centred=True)

@@ -41,7 +41,9 @@ class Source:
         build = hessian.from_matrix if recipe.kind == "hessian" else hessian.from_eigenvalues
         return build(matrix, gradient)
 
-    def _target(self, data: FileTable | Arrays, recipe: Recipe, journal: Journal) -> str | Floats | None:
+    def _target(
+        self, data: FileTable | Arrays, recipe: Recipe, journal: Journal
+    ) -> str | Floats | None:
         """The name or number of a column, or values from the caller or from a second file."""
         target = self.target
         if target is None:

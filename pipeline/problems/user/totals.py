@@ -1,7 +1,7 @@
 """Rows that are the sums of other rows, found by their arithmetic and not by their labels.
 
 Small whole numbers add up by chance, so each match is weighed. A value that is met to one part in
-m counts log m, and a row is a total once its columns together outweigh all the rows that were tried.
+m counts log m, and a row is a total once its columns outweigh all the rows that were tried.
 """
 
 import math

@@ -1,0 +1,126 @@
+"""Gradient descent on the logistic loss, far ahead and without taking its steps.
+
+The first steps are taken as they are. After them only slow modes are left, on which descent is the
+flow dθ/dk = −γF′(θ). That equation is stiff, and a solver for such takes many steps as one.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import TypeAlias
+
+import numpy as np
+from scipy.integrate import LSODA
+from scipy.optimize import minimize
+
+from pipeline.numerics import Floats
+from pipeline.problems.user.classification import Classification
+from pipeline.records import Recurrence
+from pipeline.settings import MAX_HORIZON
+
+Path: TypeAlias = Iterator[tuple[float, Floats]]  # It gives some steps k, each with its θ_k.
+
+_DENSE_DIM, _DENSE_ENTRIES = 300, 3 * 10**7  # Up to these sizes the Hessian is formed.
+_MAX_GRADIENTS = 50_000
+_DAMPING = 2 / 13
+
+
+def iterates(problem: Classification, recurrence: Recurrence) -> Path:
+    """Every step of a method, up to its horizon."""
+    theta, velocity, done = np.zeros(problem.dim), np.zeros(problem.dim), 0
+    for block in recurrence.blocks(0, recurrence.horizon):
+        for step, momentum in zip(block.steps, block.momenta, strict=True):
+            velocity *= momentum
+            velocity -= step * problem.gradient(theta + velocity if block.lookahead else theta)
+            theta, done = theta + velocity, done + 1
+            yield done, theta
+
+
+def descent_path(problem: Classification, descent: Recurrence, epsilon: float) -> Path:
+    """It is accurate enough to tell when the gap is `epsilon` times its first value."""
+    for last in islice(iterates(problem, descent), literal_steps(epsilon)):
+        yield last
+    follow = _implicit if _is_small(problem) else _explicit
+    yield from follow(problem, descent.step, *last, epsilon)
+
+
+def literal_steps(epsilon: float) -> int:
+    """The flow lags by log(1/ε)/4 steps at most, which after these is under 0.5% of the count."""
+    return max(100, math.ceil(-13 * math.log(epsilon)))
+
+
+def least_value(problem: Classification) -> tuple[float, Floats]:
+    """By Newton's method. Where classes are separable it is the infimum, at a far-away θ."""
+    # In these units each column has the same size, which Newton's trust region needs.
+    sizes = np.sqrt(np.repeat(problem.design.mean_squares(), problem.scores) + problem.ridge)
+    units = 1 / np.where(sizes > 0, sizes, 1)
+    found = minimize(
+        lambda z: problem.value(units * z),
+        np.zeros(problem.dim),
+        jac=lambda z: units * problem.gradient(units * z),
+        hess=(lambda z: np.outer(units, units) * problem.hessian(units * z))
+        if _is_small(problem)
+        else None,
+        hessp=lambda z, vector: units * problem.hessian_product(units * z, units * vector),
+        method="trust-exact" if _is_small(problem) else "trust-ncg",
+        options={"gtol": 1e-11, "maxiter": 300, "max_trust_radius": 1e12},
+    )
+    return float(found.fun), units * found.x
+
+
+def _is_small(problem: Classification) -> bool:
+    return problem.dim <= _DENSE_DIM and problem.dim * len(problem.labels) <= _DENSE_ENTRIES
+
+
+def _implicit(
+    problem: Classification, rate: float, start: float, theta: Floats, epsilon: float
+) -> Path:
+    """Backward differences, whose cost grows only as log k."""
+    tolerance = min(1e-4, 3e-3 * math.sqrt(epsilon))
+    sizes = np.sqrt(np.repeat(problem.design.mean_squares(), problem.scores))
+    reach = float(np.linalg.norm(sizes * theta)) / math.sqrt(problem.dim)
+    solver = LSODA(
+        lambda _, theta: -rate * problem.gradient(theta),
+        start,
+        theta,
+        1e3 * MAX_HORIZON,
+        rtol=tolerance,
+        atol=tolerance * reach / np.where(sizes > 0, sizes, 1),
+        jac=lambda _, theta: -rate * problem.hessian(theta),
+    )
+    while solver.status == "running" and solver.nfev < _MAX_GRADIENTS and not solver.step():
+        yield solver.t, solver.y
+
+
+def _explicit(
+    problem: Classification, rate: float, done: float, theta: Floats, epsilon: float
+) -> Path:
+    """Runge–Kutta–Chebyshev steps, whose s gradients cover 0.65 s² steps of descent, or more."""
+    growth, gradients = min(0.1, -0.7 / math.log(epsilon)), 0
+    top = np.random.default_rng(0).standard_normal(problem.dim)
+    while gradients < _MAX_GRADIENTS:
+        # The curvature falls far below its bound as the rows are fitted, so it is tracked.
+        for _ in range(3 if gradients else 20):
+            top = problem.hessian_product(theta, top / np.linalg.norm(top))
+        stages = 2 + int(math.sqrt(2 * rate * float(np.linalg.norm(top)) * growth * done))
+        theta = _chebyshev_step(problem, theta, rate * growth * done, stages)
+        done, gradients = done * (1 + growth), gradients + stages + 3
+        if not np.isfinite(theta).all() or not top.any():
+            return
+        yield done, theta
+
+
+def _chebyshev_step(problem: Classification, start: Floats, time: float, stages: int) -> Floats:
+    """The second-order scheme of Sommeijer, Shampine and Verwer."""
+    w0, degrees = 1 + _DAMPING / stages**2, np.arange(stages + 1)
+    angle = math.acosh(w0)
+    values = np.cosh(degrees * angle)  # These are T_j(w₀), and then its two derivatives.
+    slopes = degrees * np.sinh(degrees * angle) / math.sinh(angle)
+    bends = (degrees**2 * values - w0 * slopes) / (w0**2 - 1)
+    w1, b = slopes[-1] / bends[-1], np.pad(bends[2:] / slopes[2:] ** 2, (2, 0), "edge")
+    first = time * problem.gradient(start)
+    before, move = np.zeros_like(start), -b[1] * w1 * first
+    for j in range(2, stages + 1):
+        pull = time * problem.gradient(start + move) - (1 - b[j - 1] * values[j - 1]) * first
+        before, move = move, b[j] * (2 * (w0 * move - w1 * pull) / b[j - 1] - before / b[j - 2])
+    return np.asarray(start + move)

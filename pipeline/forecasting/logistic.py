@@ -1,0 +1,138 @@
+"""The forecast for logistic regression, which has no spectrum that stays."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.sparse.linalg import LinearOperator
+
+from pipeline.errors import InputError, option
+from pipeline.forecasting import flow, stopping, tuning
+from pipeline.forecasting.counts import Count
+from pipeline.forecasting.ranking import best_first
+from pipeline.forecasting.request import METHODS, Request
+from pipeline.forecasting.result import Advice, EarlyStop
+from pipeline.methods.momentum import Nesterov
+from pipeline.numerics import EPS
+from pipeline.problems.user.classification import Classification
+from pipeline.problems.user.journal import Journal
+from pipeline.records import Curve, Recurrence
+from pipeline.settings import MAX_HORIZON
+from pipeline.spectra.lanczos import Lanczos, find_top
+
+_LEAST_EPSILON = 1e-10  # The gap is a difference of two losses, which rounding limits.
+_MARGIN = 1.02
+_MAX_LITERAL_STEPS = 50_000
+
+
+class Run(NamedTuple):
+    count: Count
+    curve: Curve  # It is the gap over its first value.
+
+
+class LogisticForecast(NamedTuple):
+    run: Run
+    top_eigenvalue: float
+    learning_rate: float
+    ranking: tuple[Advice, ...]
+    initial_loss: float
+    least_loss: float
+    early_stop: EarlyStop | None
+
+
+def forecast_logistic(
+    problem: Classification, request: Request, journal: Journal
+) -> LogisticForecast:
+    _refuse_unsuited(problem, request)
+    start = np.random.default_rng([request.seed, 1]).standard_normal(problem.design.dim)
+    top, _ = find_top(Lanczos(problem.design.product, start, 4 * EPS))
+    rate = 1 / (problem.curvature * top + problem.ridge)
+    goal = _Goal(problem, request.epsilon, journal)
+    descent = METHODS["gd"].recurrence(MAX_HORIZON, rate, None)
+    own = slow = goal.follow(flow.descent_path(problem, descent, request.epsilon))
+    if slow:
+        ranking = [Advice.of("gd", rate, 0.0, slow.count), *_accelerated(goal, rate, slow, journal)]
+    if request.optimizer != "gd":  # The flow is gradient descent's, so any other method is run.
+        recurrence = METHODS[request.optimizer].recurrence(_MAX_LITERAL_STEPS, rate, None)
+        own = goal.follow(flow.iterates(problem, recurrence))
+    if not slow or not own:
+        raise InputError(
+            f"the goal is further than the forecast can follow: raise {option('ridge')} or "
+            f"{option('epsilon')}, or use {option('scale', 'standard')}"
+        )
+    stop = _early_stop(problem, descent, slow.count.value, request.seed, journal)
+    return LogisticForecast(own, top, rate, best_first(ranking), goal.initial, goal.least, stop)
+
+
+class _Goal:
+    """The loss that a run has to reach."""
+
+    def __init__(self, problem: Classification, epsilon: float, journal: Journal) -> None:
+        self.problem, self.epsilon = problem, epsilon
+        self.initial = problem.value(np.zeros(problem.dim))
+        self.least, minimizer = flow.least_value(problem)
+        if epsilon * (self.initial - self.least) < 1e3 * EPS * self.initial:
+            raise InputError("the start is a minimum, to rounding: no column bears on the target")
+        if not problem.ridge and problem.value(2 * minimizer) <= self.least:
+            self.least = 0.0 if self.least < 1e-6 else self.least
+            journal.warnings.append(
+                "a hyperplane separates the classes, so the loss has no minimum and θ grows for "
+                f"ever: the gap is measured from the infimum, and {option('ridge')} gives a minimum"
+            )
+
+    def follow(self, path: flow.Path) -> Run | None:
+        """`None` if the path ends first."""
+        steps, gaps = [0.0], [1.0]
+        for step, theta in path:
+            gap = (self.problem.value(theta) - self.least) / (self.initial - self.least)
+            steps.append(step)
+            gaps.append(max(gap, 1e-3 * self.epsilon))
+            if gap <= self.epsilon:
+                curve = Curve(np.array(steps[1:], dtype=float), np.log(gaps[1:]))
+                return Run(self._count(curve), curve)
+        return None
+
+    def _count(self, curve: Curve) -> Count:
+        if (last := curve.steps[-1]) == len(curve.steps):  # Every step was taken.
+            return Count(int(last), int(last), int(last))
+        between = PchipInterpolator(np.log(curve.steps[-4:]), curve.log_values[-4:])
+        [*_, root] = between.solve(math.log(self.epsilon), extrapolate=False)
+        return Count.around(math.ceil(math.exp(root)), margin=_MARGIN)
+
+
+def _refuse_unsuited(problem: Classification, request: Request) -> None:
+    if isinstance(problem.design.matrix, LinearOperator):
+        raise InputError("the logistic loss needs an array or a sparse matrix, not an operator")
+    if request.epsilon < _LEAST_EPSILON:
+        raise InputError(f"with the logistic loss, epsilon must be at least {_LEAST_EPSILON:g}")
+    if request.method != "auto":
+        raise InputError("method chooses how a spectrum is found, and the logistic loss has none")
+
+
+def _accelerated(goal: _Goal, rate: float, descent: Run, journal: Journal) -> list[Advice]:
+    """Nesterov's method takes about the square root of descent's steps, so it is simply run."""
+    root = tuning.effective_root(goal.epsilon, descent.count.value)
+    momentum = tuning.rounded_momentum(Nesterov().tuned_momentum(root))
+    tuned = tuning.Tuned(1.0, momentum, Nesterov.lookahead)
+    if -math.log(goal.epsilon) / (2 * root) < _MAX_LITERAL_STEPS:
+        recurrence = tuned.recurrence(rate, _MAX_LITERAL_STEPS)
+        if run := goal.follow(flow.iterates(goal.problem, recurrence)):
+            return [Advice.of("nesterov", rate, momentum, run.count)]
+    journal.notes.append("did not rank nesterov: the count is too large to find")
+    return []
+
+
+def _early_stop(
+    problem: Classification, descent: Recurrence, count: int, seed: int, journal: Journal
+) -> EarlyStop | None:
+    if (held := stopping.rows_to_hold(problem.design, seed)) is None:
+        return None
+    training, rest = problem.split(held)
+    steps, losses = [], []
+    for step, theta in flow.descent_path(training, descent, epsilon=0.01):
+        steps.append(step)
+        losses.append(rest.losses(theta))
+        if step >= count:
+            break
+    return stopping.best_stop(np.array(steps), np.array(losses), journal)
