@@ -58,7 +58,7 @@ def _rounded(curvature: Floats, start: Floats) -> Iterator[tuple[Floats, float]]
     while squared > 1e-100 * first:
         image = curvature * direction
         step = squared / (image @ image)
-        solution += step * direction
+        solution += step * image
         residual -= step * image
         squared, previous = curvature @ residual**2, squared
         direction = residual + squared / previous * direction
