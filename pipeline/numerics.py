@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+Complexes: TypeAlias = NDArray[np.complex128]
 
 EPS = float(np.finfo(float).eps)
 LOG_2 = math.log(2)
@@ -34,12 +35,25 @@ def log_sum(log_terms: Floats) -> Floats:
     return np.asarray(np.log(total) + peak[..., 0])
 
 
+def log_mean_and_error(log_rows: Floats) -> tuple[Floats, Floats]:
+    """The logarithms of the mean of some rows, and of its standard error."""
+    count = len(log_rows)
+    log_mean = log_sum(log_rows.T) - math.log(count)
+    shares = exp(log_rows - np.where(np.isfinite(log_mean), log_mean, 0))
+    return log_mean, log_mean + log(shares.std(axis=0) / math.sqrt(max(count - 1, 1)))
+
+
 def log_power(log_base: ArrayLike, power: ArrayLike) -> Floats:
     """log(base^power), with 0⁰ = 1."""
     with np.errstate(invalid="ignore"):
         product = np.asarray(np.multiply(power, log_base))
     product[np.isnan(product)] = 0
     return product
+
+
+def over_first(rows: Floats) -> Floats:
+    """Each row over the first, which gives 1 where that is 0."""
+    return np.asarray(np.divide(rows, rows[0], out=np.ones_like(rows), where=rows[0] != 0))
 
 
 def gauss_rule(sizes: Floats, nodes: int) -> tuple[Floats, Floats]:

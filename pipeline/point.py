@@ -3,20 +3,22 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from pipeline.errors import RunError
 from pipeline.fit.curve import fit_trajectory
+from pipeline.fit.risk import best_stop, fit_risk
 from pipeline.fit.spectrum import fit_spectrum
 from pipeline.methods.base import LinearMethod, Method
-from pipeline.numerics import LOG_10, Floats, checkpoints, exp, log
+from pipeline.numerics import LOG_10, Floats, checkpoints, exp, log, log_mean_and_error
 from pipeline.problems.base import Prepared, Problem
 from pipeline.records import (
     Curve,
     Estimate,
+    Floor,
     Inapplicable,
     Instance,
     Key,
@@ -32,6 +34,7 @@ from pipeline.settings import Coordinates
 from pipeline.theory.bounds import Bound, first_violation
 from pipeline.theory.constants import Constants, PowerLaws, gap_exponent
 from pipeline.theory.laws import Law
+from pipeline.theory.risks import log_ridge_risk, log_variance
 
 _KEPT_MODES = 400  # The spectrum's figure needs no more.
 _STRETCHED = "the schedule is stretched to the horizon, so only its final gap follows a law"
@@ -55,12 +58,16 @@ def run_stages(point: Point, prepare: Callable[[Problem, int], Prepared]) -> Poi
 
     step = at.step_size * method.unit_step(instance, at.horizon)
     run = method.run(instance, step, checkpoints(at.horizon, at.checkpoints), at.seed)
+    run = _with_draws(run, point)
     _summarize(instance, run, step, resolution.elapsed, record)
 
-    if method.depends_on_horizon(at.horizon):
+    if stretched := method.depends_on_horizon(at.horizon):
         record.inapplicable[names.FIT] = _STRETCHED
     else:
         _fit(run, instance.accuracy, record)
+    if names.RISK in run.curves and not run.diverged:
+        _fit_risk(record.curves[names.RISK], stretched, record)
+        _compare_risk(instance, step, run.steps[1:], record)
 
     alpha, beta = problem.exponents(at)
     record.add({names.ALPHA_PREDICTED: alpha, names.BETA_PREDICTED: beta})
@@ -144,6 +151,31 @@ def _describe(instance: Instance, record: _Record) -> SpectrumFit | None:
     return None
 
 
+def _with_draws(run: Trajectory, point: Point) -> Trajectory:
+    """Add the mean gap and risk over the problem's draws, each with its standard error."""
+    at, method, draws = point.at, point.method, []
+    for index, instance in enumerate(() if run.diverged else point.problem.drawn(at)):
+        step = at.step_size * method.unit_step(instance, at.horizon)
+        draws.append(method.run(instance, step, run.steps, (at.seed + index) % 2**32))
+    if not draws:
+        return run
+    if diverged := sum(draw.diverged for draw in draws):
+        warning = f"the method diverged on {diverged} of {len(draws)} draws: lower step_size"
+        return replace(run, warnings=(*run.warnings, warning))
+    curves, inapplicable = dict(run.curves), dict(run.inapplicable)
+    measured = {names.DRAWN_GAP: [draw.log_gap for draw in draws]}
+    if names.RISK in draws[0].curves:
+        measured[names.DRAWN_RISK] = [draw.curves[names.RISK] for draw in draws]
+    for name, logs in measured.items():
+        curves[name], log_error = log_mean_and_error(np.array(logs))
+        if len(draws) > 1:
+            curves[names.standard_error(name)] = log_error
+    if names.RISK not in curves and names.DRAWN_RISK in curves:
+        curves[names.RISK] = curves[names.DRAWN_RISK]
+        inapplicable[names.EXPECTED_RISK] = inapplicable.pop(names.RISK, "")
+    return replace(run, curves=curves, inapplicable=inapplicable)
+
+
 def _summarize(
     instance: Instance, run: Trajectory, step: float, elapsed: float, record: _Record
 ) -> None:
@@ -153,12 +185,17 @@ def _summarize(
         record.curves[name] = Curve(run.steps, log_values)
     record.add({names.STEP: step, names.INITIAL_GAP: run.log_gap[0] / LOG_10, **run.metrics})
     record.add({names.FINAL_GAP: run.log_gap[-1] / LOG_10 if len(run.steps) > 1 else None})
+    if names.RISK in run.curves and len(run.steps) > 1:
+        record.add({names.FINAL_RISK: run.curves[names.RISK][-1] / LOG_10})
+    record.inapplicable |= run.inapplicable
     record.note(names.WARNING, *run.warnings)
     record.note(names.ENGINE, run.engine or "the method's own")
     record.note(
         names.ENDED_BY, cause := "none" if run.diverged else ending(instance, step * elapsed)
     )
-    if cause == "dimension" and isinstance(instance, Spectrum) and instance.sampled_from:
+    # Where there is a test risk, the bend that comes from the size is what is being studied.
+    sampled = isinstance(instance, Spectrum) and instance.sampled_from and instance.risk is None
+    if cause == "dimension" and sampled:
         record.note(
             names.WARNING,
             "the horizon lies past the range in which this finite sample follows its law, so a "
@@ -173,6 +210,26 @@ def _fit(run: Trajectory, accuracy: float, record: _Record) -> None:
         record.add({names.RESIDUAL: fit.residual, names.AMPLITUDE: fit.log_amplitude / LOG_10})
         record.add({names.FIRST_STEP: fit.window[0], names.LAST_STEP: fit.window[1]})
         record.note(names.FIT, "knee seen" if fit.knee else "no knee seen")
+
+
+def _fit_risk(risk: Curve, stretched: bool, record: _Record) -> None:
+    with record.where_it_applies(names.BEST_STEP):
+        step, log_risk = best_stop(risk)
+        record.add({names.BEST_STEP: step, names.BEST_RISK: log_risk / LOG_10})
+    with record.where_it_applies(names.RISK_EXPONENT):
+        if stretched:
+            raise Inapplicable(_STRETCHED)
+        record.add({names.RISK_EXPONENT: fit_risk(risk).exponent})
+
+
+def _compare_risk(instance: Instance, step: float, steps: Floats, record: _Record) -> None:
+    """Stopping at step k regularizes about as much as a ridge of 1/(γk)."""
+    if not isinstance(instance, Spectrum) or isinstance(instance.risk, Floor | None):
+        return
+    ridges = instance.ridge + 1 / (step * steps)
+    record.curves[names.RIDGE_RISK] = Curve(steps, log_ridge_risk(instance, ridges))
+    if instance.noise:
+        record.curves[names.VARIANCE] = Curve(steps, log_variance(instance, ridges))
 
 
 def _check_law(

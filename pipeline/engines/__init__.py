@@ -7,6 +7,8 @@
 | `moments` | SGD's expected loss on a spectrum | Logarithmic, if the schedule is smooth |
 | `krylov` | Conjugate gradients on a spectrum | Cubic in exact arithmetic |
 | `stepping`, `objectives`, `sampled` | Anything else | Linear |
+
+Where the problem has a test risk, `risk` adds its curve to that of the gap.
 """
 
 import importlib
@@ -16,6 +18,7 @@ from types import ModuleType
 
 import numpy as np
 
+from pipeline.engines.risk import with_risk
 from pipeline.numerics import Floats
 from pipeline.records import Instance, Recurrence, Search, Spectrum, Traits, Trajectory
 from pipeline.records.instances import AFFORDABLE_WORK
@@ -25,7 +28,7 @@ _SHORT_RUN = 10**5  # Up to this horizon, taking every step is about as quick.
 
 
 def evaluate(instance: Instance, recurrence: Recurrence, steps: Floats) -> Trajectory:
-    """Record the gap at `steps`, which start at 0."""
+    """Record the gap, and any test risk, at `steps`, which start at 0."""
     name = choose(recurrence, isinstance(instance, Spectrum), steps)
     extra: tuple[float, ...] = ()
     if isinstance(instance, Spectrum):
@@ -35,8 +38,13 @@ def evaluate(instance: Instance, recurrence: Recurrence, steps: Floats) -> Traje
         elif name == "transfer" and not recurrence.has_constant_step and instance.resolved:
             # Under a varying step, panels give only the trend of a fast oscillation.
             name = "stepping" if atoms * recurrence.horizon <= AFFORDABLE_WORK else name
-    trajectory: Trajectory = _load(name).run(instance, recurrence, steps, *extra)
-    return replace(trajectory, engine=name)
+    engine = _load(name)
+    trajectory: Trajectory = replace(engine.run(instance, recurrence, steps, *extra), engine=name)
+    if not isinstance(instance, Spectrum) or instance.risk is None:
+        return trajectory
+    return with_risk(
+        trajectory, instance, recurrence, lambda: engine.residuals(instance, recurrence, steps)
+    )
 
 
 def log_shrinkage(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:

@@ -25,7 +25,8 @@ def run(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Trajectory
     has_distance = spectrum.log_squared_radius < np.inf and recurrence.output != "best"
     weights = np.stack([spectrum.log_energy, *[spectrum.log_error] * has_distance])
     parts = [
-        _log_sums(table, weights[:, atoms]) for atoms, table in _tables(spectrum, recurrence, steps)
+        _log_sums(table, weights[:, atoms])
+        for atoms, table, _ in _tables(spectrum, recurrence, steps)
     ]
     log_gap, *log_squared_distance = np.logaddexp.reduce(parts)
     if recurrence.output == "best":
@@ -36,7 +37,13 @@ def run(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Trajectory
 
 def log_shrinkage(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
     """The factor by which each atom's gap has shrunk, with a row for each step."""
-    return np.hstack([table for _, table in _tables(spectrum, recurrence, steps)])
+    return np.hstack([table for _, table, _ in _tables(spectrum, recurrence, steps)])
+
+
+def residuals(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
+    """The share of each atom's first error that is left, with its sign."""
+    tables = _tables(spectrum, recurrence, steps)
+    return np.hstack([exp(table / 2) * (1 - 2 * (flips % 2)) for _, table, flips in tables])
 
 
 def log_odds(left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> Callable[[float], float]:
@@ -57,7 +64,8 @@ def log_odds(left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> Callable
 
 def _tables(
     spectrum: Spectrum, recurrence: Recurrence, steps: Floats
-) -> Iterator[tuple[slice, Floats]]:
+) -> Iterator[tuple[slice, Floats, Floats]]:
+    """For some atoms at a time, the logarithm of the factor on the gap, and its changes of sign."""
     # The best iterate is chosen among θ₀ … θ_{k−1}, as the bounds on it are.
     ends = np.maximum(steps - 1, 0) if recurrence.output == "best" else steps
     starts, zeros = recurrence.average_starts(ends), np.zeros_like(steps)
@@ -66,7 +74,8 @@ def _tables(
     for first in range(0, len(spectrum.log_rank), width):
         atoms = slice(first, first + width)
         if recurrence.output != "average":
-            yield atoms, 2 * product(atoms, zeros, ends)[0]
+            log_size, negative, _ = product(atoms, zeros, ends)
+            yield atoms, 2 * log_size, negative
             continue
         log_size, negative, step_sum = product(atoms, starts, ends)
         smaller = np.expm1(-np.abs(log_size))  # Of |p|^±1 − 1, this one cannot overflow.
@@ -76,7 +85,9 @@ def _tables(
         log_reach = log(np.abs(step_sum)) + spectrum.log_curvature[atoms]
         frozen = log_reach < -400
         log_mean = np.where(frozen, 0.0, log_moved - np.where(frozen, 0, log_reach))
-        yield atoms, 2 * (log_mean + (product(atoms, zeros, starts)[0] if starts.any() else 0))
+        log_before, flips, _ = product(atoms, zeros, starts) if starts.any() else np.zeros(3)
+        grown = (log_size > 0) & (negative % 2 == 0)  # Then 1 − p is negative.
+        yield atoms, 2 * (log_mean + log_before), flips + grown
 
 
 def _product(spectrum: Spectrum, recurrence: Recurrence, edges: Floats) -> Product:

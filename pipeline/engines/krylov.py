@@ -8,27 +8,41 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.numerics import LOG_2, Floats, exp, log, log_sum
+from pipeline.numerics import LOG_2, Floats, exp, log, log_sum, over_first
 from pipeline.records import Recurrence, Search, Spectrum, Trajectory, names
 
 
 def run(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Trajectory:
-    curvature = exp(spectrum.log_curvature - spectrum.log_curvature[0])
-    start = exp((spectrum.log_energy - spectrum.log_initial_gap) / 2)
-    exact = recurrence.search == Search.CONJUGATE
-    path = _exact(curvature, start, int(steps[-1])) if exact else _rounded(curvature, start)
-    state, done, shares = (start, 0.0), 0, []
-    has_distance = spectrum.log_squared_radius < math.inf
-    for step in steps:
-        while done < step and (following := next(path, None)):  # A path ends once it has converged.
-            state, done = following, done + 1
-        log_shares = 2 * (log(np.abs(state[0])) + state[1]) + spectrum.log_initial_gap
+    has_distance, shares = spectrum.log_squared_radius < math.inf, []
+    for x, log_scale in _walk(spectrum, recurrence, steps):
+        log_shares = 2 * (log(np.abs(x)) + log_scale) + spectrum.log_initial_gap
         log_errors = log_shares + LOG_2 - spectrum.log_curvature if has_distance else log_shares
         shares.append(log_sum(np.stack([log_shares, log_errors])))
     log_gap, log_squared_distance = np.transpose(shares)
     return Trajectory(
         steps, log_gap, False, {names.DISTANCE: log_squared_distance / 2} if has_distance else {}
     )
+
+
+def residuals(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
+    """The share of each atom's first error that is left, with its sign."""
+    walk = _walk(spectrum, recurrence, steps)
+    return over_first(np.array([x * exp(log_scale) for x, log_scale in walk]))
+
+
+def _walk(
+    spectrum: Spectrum, recurrence: Recurrence, steps: Floats
+) -> Iterator[tuple[Floats, float]]:
+    """The x at each of the steps, with the logarithm of its scale."""
+    curvature = exp(spectrum.log_curvature - spectrum.log_curvature[0])
+    start = exp((spectrum.log_energy - spectrum.log_initial_gap) / 2)
+    exact = recurrence.search == Search.CONJUGATE
+    path = _exact(curvature, start, int(steps[-1])) if exact else _rounded(curvature, start)
+    state, done = (start, 0.0), 0
+    for step in steps:
+        while done < step and (following := next(path, None)):  # A path ends once it has converged.
+            state, done = following, done + 1
+        yield state
 
 
 def _exact(curvature: Floats, x: Floats, horizon: int) -> Iterator[tuple[Floats, float]]:

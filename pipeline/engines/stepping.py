@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.engines.compiling import REORDERED, compiled
-from pipeline.numerics import LOG_2, Floats, exp, log, log_sum
+from pipeline.numerics import LOG_2, Floats, exp, log, log_sum, over_first
 from pipeline.records import Block, Recurrence, Search, Spectrum, Trajectory, names
 
 _DEAD = 1e-26  # No later step can bring back so small a share of the gap.
@@ -58,6 +58,13 @@ class Stepper:
             return 2 * log(np.abs(state.weighted_sum / state.step_sum))
         return 2 * (log(np.abs(state.position)) + state.log_scale)
 
+    def positions(self) -> Floats:
+        """Each atom's position in the last iterate, or in the average."""
+        state = self.state
+        if self._recurrence.output == "average" and state.step_sum:
+            return state.weighted_sum / state.step_sum
+        return state.position * exp(state.log_scale)
+
 
 def run(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Trajectory:
     stepper, best = Stepper(spectrum, recurrence), recurrence.output == "best"
@@ -97,6 +104,16 @@ def log_shrinkage(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> 
             pass
         rows.append(stepper.log_shares())
     return np.asarray(rows + (spectrum.log_initial_gap - spectrum.log_energy))
+
+
+def residuals(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
+    """The share of each atom's first error that is left, with its sign."""
+    stepper, rows = Stepper(spectrum, recurrence), []
+    for step in steps:
+        for _ in stepper.advance(step):
+            pass
+        rows.append(stepper.positions())
+    return over_first(np.array(rows))
 
 
 @compiled()

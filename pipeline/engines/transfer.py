@@ -18,7 +18,7 @@ from scipy.special import ndtr
 
 from pipeline.engines import doubling
 from pipeline.engines.stepping import Stepper
-from pipeline.numerics import LOG_2, Floats, exp, log, log_sum
+from pipeline.numerics import LOG_2, Floats, exp, log, log_sum, over_first
 from pipeline.records import Recurrence, Spectrum, Trajectory, names
 from pipeline.records.instances import AVERAGED_PHASE, HANDOVER, LITERAL_STEPS, RESOLVED_PHASE
 from pipeline.records.panels import TERMS, Panels
@@ -186,6 +186,18 @@ def log_shrinkage(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> 
     return np.asarray(table + spectrum.log_initial_gap - spectrum.log_energy)
 
 
+def residuals(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
+    """The share of each atom's first error that is left, with its sign.
+
+    Under a varying step, a mode that is past a hundred radians has its amplitude but not its phase.
+    """
+    table = np.zeros((len(steps), len(spectrum.log_rank)))
+    walk = _walk(spectrum, recurrence, steps, recurrence.has_constant_step)
+    for row, modes in zip(table, walk, strict=True):
+        row[modes.alive] = modes.state[0, 0] * exp(modes.log_scale)
+    return over_first(table)
+
+
 def _walk(
     spectrum: Spectrum, recurrence: Recurrence, steps: Floats, exact: bool
 ) -> Iterator[_Modes]:
@@ -221,6 +233,7 @@ def _transfer(
         mirrored = np.append(2 * (2 - friction) / step - curvature[:far], curvature[far:])
         matrices, logs = doubling.transfer(mirrored, step, friction, lookahead, length)
         matrices[..., :far] = np.einsum("ij,jka,kl->ila", _MIRROR, matrices[..., :far], _MIRROR)
+        matrices[..., :far] *= (-1) ** length
         return matrices, logs
     middle, half = (curvature[0] + curvature[-1]) / 2, (curvature[0] - curvature[-1]) / 2
     if len(curvature) > 2 * len(_NODES) and half > 0:

@@ -68,7 +68,7 @@ class Method(Settings, ABC):
 
     def unit_step(self, instance: Instance, horizon: int) -> float:
         """The γ that `step_size=1` stands for."""
-        return 1 / instance.smoothness
+        return 1 / instance.nominal_smoothness
 
 
 class LinearMethod(Method):
@@ -165,8 +165,13 @@ class LinearMethod(Method):
         except RunError:
             trend = False
         resolution = Resolution(elapsed, min(horizon, oscillating), damped, every_mode)
+        stochastic = recurrence.sampling is not None
         return replace(
-            resolution, allows_trend=trend, varying_step=not recurrence.has_constant_step
+            resolution,
+            allows_trend=trend,
+            varying_step=not recurrence.has_constant_step,
+            descent=not (oscillating or stochastic) and recurrence.radius == math.inf,
+            stochastic=stochastic,
         )
 
     def _sample(self, t: Floats, horizon: int) -> tuple[Floats, Floats, bool]:

@@ -80,6 +80,11 @@ class Nesterov(_Momentum):
     def tuned_momentum(self, root: float) -> float:
         return (1 - root) / (1 + root)
 
+    def unit_step(self, instance: Instance, horizon: int) -> float:
+        # The method diverges past γh₁ = 4/3, which the top eigenvalue of a small draw can reach.
+        longest = (1 if self._is_tuned else 1.25) / instance.smoothness
+        return min(super().unit_step(instance, horizon), longest)
+
     def guarantees(self, constants: Constants) -> Sequence[bounds.Bound]:
         own = bounds.nesterov_strongly_convex
         if not self._is_tuned:
@@ -107,9 +112,10 @@ class HeavyBall(_Momentum):
         return ((1 - root) / (1 + root)) ** 2
 
     def unit_step(self, instance: Instance, horizon: int) -> float:
+        if not self._is_tuned:
+            return super().unit_step(instance, horizon)
         # The tuning damps the top mode critically, and rounding must not push it past that.
-        factor = 4 * (1 - 2e-15) / (1 + _root(instance)) ** 2 if self._is_tuned else 1
-        return factor / instance.smoothness
+        return 4 * (1 - 2e-15) / (1 + _root(instance)) ** 2 / instance.smoothness
 
 
 def _root(instance: Instance | None) -> float:

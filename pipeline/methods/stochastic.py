@@ -75,7 +75,8 @@ class StochasticGradientDescent(Scheduled):
         return Coefficients(self.step_factor(t, horizon), self.momentum)
 
     def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:
-        sampling = Sampling(self.samples == "fresh", self.batch_size, self.replicates, self.noise)
+        noise = math.hypot(self.noise, instance.noise if isinstance(instance, Spectrum) else 0.0)
+        sampling = Sampling(self.samples == "fresh", self.batch_size, self.replicates, noise)
         recurrence = super().recurrence(horizon, step, instance)
         return replace(recurrence, output=self.output, sampling=sampling)
 
@@ -86,7 +87,7 @@ class StochasticGradientDescent(Scheduled):
 
     def unit_step(self, instance: Instance, horizon: int) -> float:
         if isinstance(instance, Spectrum):
-            return 1 / instance.smoothness
+            return 1 / instance.nominal_smoothness
         if instance.lipschitz < math.inf:
             return lipschitz_step(instance, horizon, self.keeps_its_step)
         return 1 / instance.sample_smoothness
@@ -109,7 +110,7 @@ class StochasticGradientDescent(Scheduled):
         recurrence, spectrum = constants.recurrence, constants.problem
         if self.output != "last" or not isinstance(spectrum, Spectrum):
             return laws.Law()
-        if self.noise:
+        if self.noise or spectrum.noise:
             # This is the power of horizon − t with which the step ends.
             ending = {"linear": 1, "wsd": 1, "cosine": 2}.get(self.schedule, 0)
             return laws.NoisyLaw(ending) if self.keeps_its_step else laws.Law()

@@ -38,7 +38,7 @@ class Subgradient(Scheduled):
 
     def unit_step(self, instance: Instance, horizon: int) -> float:
         if instance.lipschitz == math.inf:
-            return 1 / instance.smoothness
+            return 1 / instance.nominal_smoothness
         return lipschitz_step(instance, horizon, self.keeps_its_step)
 
     def recurrence(self, horizon: int, step: float, instance: Instance | None) -> Recurrence:

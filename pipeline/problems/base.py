@@ -1,7 +1,7 @@
 """What the pipeline asks of a problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import ClassVar, TypeAlias
 
@@ -45,6 +45,10 @@ class Problem(Settings, ABC):
     def fingerprint(self) -> str:
         """A digest of any input that the settings only name, such as the contents of a file."""
         return ""
+
+    def drawn(self, at: Coordinates) -> Iterator[Spectrum]:
+        """Random instances, where `build` gives what they are expected to be."""
+        return iter(())
 
     def natural_horizon(self, at: Coordinates) -> float:
         """What `horizon=auto` means: the gradient steps for which the problem follows its law."""

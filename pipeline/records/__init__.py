@@ -23,6 +23,7 @@ from pipeline.records.outcomes import (
     Verdict,
 )
 from pipeline.records.recurrence import Block, Coefficients, Output, Recurrence, Sampling, Search
+from pipeline.records.risks import Floor, HeldOut
 
 __all__ = [
     "Block",
@@ -31,6 +32,8 @@ __all__ = [
     "Cutoff",
     "Estimate",
     "Fit",
+    "Floor",
+    "HeldOut",
     "Inapplicable",
     "Instance",
     "Key",

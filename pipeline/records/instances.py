@@ -10,6 +10,7 @@ from typing import Protocol, Self, TypeAlias
 import numpy as np
 
 from pipeline.numerics import LOG_2, Floats, log, log_sum
+from pipeline.records.risks import Risk
 
 # At a far horizon no rule can resolve every mode's oscillation. It is then resolved for the first
 # steps, and after them for the first radians. Around AVERAGED_PHASE, cos² hands over to its mean.
@@ -44,6 +45,8 @@ class Resolution:
     degree: int = 0  # The method fits a polynomial of this degree to the spectrum.
     allows_trend: bool = False  # The engine can give the trend in place of the oscillation.
     varying_step: bool = False  # The oscillation can then be followed only step by step.
+    descent: bool = False  # The steps are fixed in advance, and follow the exact gradient.
+    stochastic: bool = False  # The gradient is estimated from samples.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +68,9 @@ class Spectrum:
     metrics: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     resolved: bool = True  # The atoms resolve every mode's oscillation up to the horizon.
+    risk: Risk | None = None  # It is None where the problem has no test risk.
+    noise: float = 0.0  # A sample's residual at the minimizer has this standard deviation.
+    nominal_top: float | None = None  # Where it is given, it takes the place of L in the step.
 
     lipschitz = math.inf
     accuracy = 0.0
@@ -113,6 +119,11 @@ class Spectrum:
         return self.top + self.ridge
 
     @property
+    def nominal_smoothness(self) -> float:
+        """The inverse of the classical step, which all the draws of a random problem share."""
+        return (self.nominal_top or self.top) + self.ridge
+
+    @property
     def strong_convexity(self) -> float:
         """μ, the smallest eigenvalue of the Hessian on the space that the iterates explore."""
         return self.ridge + (math.exp(self.log_eigenvalue[-1]) if self.dim < math.inf else 0.0)
@@ -123,7 +134,8 @@ class Spectrum:
         if self.dim == math.inf:
             return 0.0
         trusted = max(min(self.sampled_from) // 4, 1) if self.sampled_from else self.dim
-        return math.exp(self.log_eigenvalue[int(min(trusted, len(self.log_rank))) - 1])
+        atoms = int(self.log_rank.searchsorted(math.log(trusted) + 1e-14, "right"))
+        return math.exp(self.log_eigenvalue[max(atoms, 1) - 1])
 
     @cached_property
     def log_squared_radius(self) -> float:
@@ -178,6 +190,10 @@ class Objective:
     population: Population | None = None
     metrics: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+
+    @property
+    def nominal_smoothness(self) -> float:
+        return self.smoothness
 
     @property
     def log_squared_radius(self) -> float:

@@ -51,6 +51,7 @@ class Trajectory:
     metrics: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     engine: str = ""
+    inapplicable: Mapping[str, str] = field(default_factory=dict)  # It says why a curve is absent.
 
 
 class Cutoff(StrEnum):

@@ -31,7 +31,7 @@ def least_squares(
         return of_kernel(features @ features.T, targets, sampled_from)
     if sampled_from:
         eigenvalues, gradients = _without_null_space(features.T @ features, features.T @ targets)
-        return _regression(eigenvalues, gradients**2 / eigenvalues[:, None], targets, sampled_from)
+        return regression(eigenvalues, gradients**2 / eigenvalues[:, None], targets, sampled_from)
     factor, reduced = _small_factor(features, targets, shift)
     vectors, singular, _ = linalg.svd(factor, full_matrices=False, check_finite=False)
     rounding = EPS * max(rows, columns, 64)
@@ -40,13 +40,13 @@ def least_squares(
     squared = (vectors[:, :rank].T @ reduced) ** 2
     if squared.sum() <= rounding**2 * np.sum(targets**2):
         raise InputError("the gradient at the start is zero: no column bears on the target")
-    return _regression(singular[:rank] ** 2, squared, targets, ())
+    return regression(singular[:rank] ** 2, squared, targets, ())
 
 
 def of_kernel(gram: Floats, targets: Floats, sampled_from: tuple[int, ...]) -> Spectrum:
     """The same from the Gram matrix ΦΦᵀ, which is overwritten."""
     eigenvalues, projections = _without_null_space(gram, targets)
-    return _regression(eigenvalues, projections**2, targets, sampled_from)
+    return regression(eigenvalues, projections**2, targets, sampled_from)
 
 
 def of_gradient(eigenvalues: Floats, weights: Floats, ridge: float) -> Spectrum:
@@ -151,7 +151,7 @@ def _require_resolved(factor: Floats, rank: int, rounding: float) -> None:
         )
 
 
-def _regression(
+def regression(
     eigenvalues: Floats, squared: Floats, targets: Floats, sampled_from: tuple[int, ...]
 ) -> Spectrum:
     """From the Gram matrix's eigenvalues, and the targets' squares along its eigenvectors."""

@@ -1,0 +1,44 @@
+"""The test risk along a run, from the way in which the problem defines it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from pipeline.engines import contour
+from pipeline.numerics import Floats, exp, log
+from pipeline.records import Floor, HeldOut, Inapplicable, Recurrence, Spectrum, Trajectory, names
+
+
+def with_risk(
+    run: Trajectory, spectrum: Spectrum, recurrence: Recurrence, residuals: Callable[[], Floats]
+) -> Trajectory:
+    """`residuals` gives the share of each atom's first error that is left at each step."""
+    try:
+        log_risk = _log_risk(run, spectrum, recurrence, residuals)
+    except Inapplicable as reason:
+        return replace(run, inapplicable={names.RISK: str(reason)})
+    return replace(run, curves={**run.curves, names.RISK: log_risk})
+
+
+def _log_risk(
+    run: Trajectory, spectrum: Spectrum, recurrence: Recurrence, residuals: Callable[[], Floats]
+) -> Floats:
+    risk = spectrum.risk
+    assert risk
+    if isinstance(risk, Floor):
+        return np.asarray(np.logaddexp(run.log_gap, log(risk.value)))
+    if run.diverged:
+        raise Inapplicable("the method diverged")
+    if recurrence.sampling:
+        raise Inapplicable("SGD on a spectrum draws Gaussian features, and not the training rows")
+    if recurrence.output == "best":
+        raise Inapplicable("it is given for the last iterate and for averages")
+    if isinstance(risk, HeldOut):
+        unridged = exp(spectrum.log_eigenvalue - spectrum.log_curvature)
+        return log(risk.of_shares((1 - residuals()) * unridged))
+    if recurrence.has_momentum or recurrence.search or recurrence.radius < math.inf:
+        raise Inapplicable("it is known for descent without momentum or a line search")
+    mixture = contour.as_ridges(recurrence, run.steps, spectrum.ridge, risk.upper_edge)
+    return log(risk.of_combinations(*mixture))
