@@ -95,7 +95,8 @@ class RandomDesign(Problem):
         locations = Locations(model, self.transform)
         located = _Located(L=self.L, Delta=self.Delta, locations=locations)
         spectrum = located.build(self._seen(at), resolution, prepared)
-        if not (resolution.every_mode or resolution.degree):  # These need modes that stand alone.
+        # A method that is fitted to the eigenvalues needs each as a single atom.
+        if not (resolution.every_mode or resolution.tuned):
             spectrum = _widened(spectrum, locations.spread(spectrum.log_rank))
         return self.as_posed(spectrum, at)
 
