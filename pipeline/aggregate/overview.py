@@ -1,15 +1,15 @@
 """What every sweep's report has, whatever its experiment: its settings and its points."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from pipeline.aggregate.groups import Results, Row, written
+from pipeline.aggregate import plots
+from pipeline.aggregate.groups import Results, Row, labeller, some, symbol, varying, written
 from pipeline.aggregate.looseness import tightest
-from pipeline.aggregate.plots import FINAL_RISK
 from pipeline.aggregate.tables import keyed_table
 from pipeline.aggregate.trouble import trouble_of
 from pipeline.aggregate.wording import column, counted, listing
-from pipeline.charts import Findings, Table
+from pipeline.charts import Chart, Findings, Table
 from pipeline.records import Key, PointResult, Status, Verdict, names
 from pipeline.theory.bounds import BOUNDS
 
@@ -17,7 +17,7 @@ _LISTED_VALUES = 15
 _POINT_COLUMNS = {
     "status": "status",
     names.FINAL_GAP: "log₁₀ gap",
-    FINAL_RISK: "log₁₀ risk",
+    plots.FINAL_RISK: "log₁₀ risk",
     names.EXPONENT: "exponent",
     "fit/exponent_low": "low",
     "fit/exponent_high": "high",
@@ -35,7 +35,7 @@ def point_row(result: PointResult) -> Row:
     return {**result.keys, "status": result.status.value, **notes, **result.metrics}
 
 
-def points_table(results: Results) -> Table:
+def points_table(results: Results, absent: Sequence[tuple[Mapping[str, Key], str]] = ()) -> Table:
     rows = []
     for result in results:
         row = {key: result.metrics.get(key, result.notes.get(key)) for key in _POINT_COLUMNS}
@@ -43,12 +43,30 @@ def points_table(results: Results) -> Table:
         row["knee"] = result.metrics.get(names.KNEE)
         row["looseness"] = round(bound[1], 2) + 0.0 if (bound := tightest(result)) else None
         rows.append({**result.keys, **row})
+    rows += [{**config, "status": "missing", "cause": cause} for config, cause in absent]
     caption = (
         "The gap is that at the horizon. The exponent, from low to high, and the knee are fitted "
         "to each curve alone; a dash means that none is seen. The sweep's points.csv has every "
         "metric."
     )
-    return keyed_table("Points", rows, _POINT_COLUMNS, caption, results)
+    axes = varying([result.keys for result in results] + [config for config, _ in absent])
+    columns = {key: symbol(key) for key in axes} | _POINT_COLUMNS
+    return keyed_table("Points", rows, columns, caption, [])
+
+
+def figures(charts: Sequence[Chart], results: Results) -> list[Chart]:
+    """The analysis's figures that show something. The points' own curves fill what they leave."""
+    drawn = [chart for chart in charts if any(panel.series for panel in chart.panels)]
+    shown, label = some([r for r in results if names.GAP in r.curves], 8), labeller(results)
+    which = f" of {len(shown)} of the {len(results):,} points" * (len(shown) < len(results))
+    if shown and not drawn:
+        panel = plots.gap_panel(plots.nested(plots.overlay(shown, label, {})))
+        drawn.append(Chart("gaps", f"The gap{which}.", [panel]))
+    risky = some([result for result in results if plots.RISK in result.curves], 8)
+    if risky and not any("risk" in panel.ylabel for chart in drawn for panel in chart.panels):
+        caption = f"The excess risk on unseen data, at {counted(len(risky), 'point')}."
+        drawn.append(Chart("excess_risk", caption, [plots.risk_panel(risky, label)]))
+    return drawn
 
 
 def settings(configs: Iterable[Mapping[str, Key]]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from pipeline.charts import Findings
 
@@ -52,14 +53,14 @@ GLOSSARY = {
 _ACRONYMS = re.compile(r"\b(?:S?GD|SVM|ReLU|CSV|PEPit|MLflow)s?\b")
 
 
-def definitions(findings: Findings, *other_texts: str) -> dict[str, str]:
-    """The page's symbols, in the order in which a reader meets them."""
+def with_symbols(findings: Findings) -> Findings:
+    """The findings, with their symbols defined in the order in which a reader meets them."""
     known = GLOSSARY | dict(findings.symbols)
-    texts, found = [*_texts(findings), *other_texts], dict[str, str]()
+    texts, found = list(_texts(findings)), dict[str, str]()
     while new := _appearing(known.keys() - found.keys(), " ".join(texts)):
         found |= {symbol: known[symbol] for symbol in new}
         texts = [known[symbol] for symbol in new]  # A definition may use other symbols.
-    return found | dict(findings.symbols)
+    return replace(findings, symbols=found | dict(findings.symbols))
 
 
 def _appearing(symbols: Iterable[str], text: str) -> list[str]:

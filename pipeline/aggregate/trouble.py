@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pipeline.aggregate.groups import Results, law_of, name_by, varying
-from pipeline.aggregate.wording import counted, listing
+from pipeline.aggregate.wording import capitalized, counted, listing
 from pipeline.numerics import log
 from pipeline.records import Key, PointResult, Status, names
 
 _LEAST_FALL = 0.01  # A stuck gap loses less than this share over the last tenfold of steps.
 _CONVERGED = 1e-13  # Below this share of its start, a gap may rest on rounding.
-_NAMED_POINTS, _NAMED_CAUSES = 4, 6
+_NAMED_POINTS, _NAMED_CAUSES = 4, 3
 
 
 class Trouble(NamedTuple):
@@ -28,9 +28,14 @@ def trouble_of(result: PointResult) -> Trouble | None:
     return Trouble("stuck", _why_stuck(result)) if _is_stuck(result) else None
 
 
-def troubles(results: Results, absent: Sequence[tuple[Mapping[str, Key], str]] = ()) -> list[str]:
-    """A sentence for each cause, the gravest first. `absent` has the config and the cause of each
-    point of the grid that has no result.
+def troubles(
+    results: Results,
+    absent: Sequence[tuple[Mapping[str, Key], str]] = (),
+    states: Sequence[str] = ("missing", "failed", "diverged", "stuck"),
+) -> list[str]:
+    """A sentence for each cause, in the order of `states`, and then the points' own warnings.
+
+    `absent` has the config and the cause of each point of the grid that has no result.
     """
     configs = defaultdict(list)
     for config, cause in absent:
@@ -39,15 +44,16 @@ def troubles(results: Results, absent: Sequence[tuple[Mapping[str, Key], str]] =
         if trouble := trouble_of(result):
             configs[trouble].append(result.keys)
     grid = [result.keys for result in results] + [config for config, _ in absent]
-    order, axes = ("missing", "failed", "diverged", "stuck"), varying(grid)
-    ranked = sorted(configs, key=lambda trouble: order.index(trouble.state))
-    lines = [_sentence(trouble, configs[trouble], len(grid), axes) for trouble in ranked]
-    if rest := sum(len(configs[trouble]) for trouble in ranked[_NAMED_CAUSES:]):
-        lines[_NAMED_CAUSES:] = [f"The table of points has the causes of {rest:,} more."]
-    return lines + [f"Warning: {warning}." for warning in warnings(results)]
+    axes, lines = varying(grid), []
+    for state in states:
+        found = [trouble for trouble in configs if trouble.state == state]
+        lines += [_sentence(t, configs[t], len(grid), axes) for t in found[:_NAMED_CAUSES]]
+        if rest := sum(len(configs[trouble]) for trouble in found[_NAMED_CAUSES:]):
+            lines.append(f"{rest:,} more are {state}; the table of points has their causes.")
+    return lines + [f"{capitalized(warning)}." for warning in _warnings(results)]
 
 
-def warnings(results: Results) -> list[str]:
+def _warnings(results: Results) -> list[str]:
     lines = (
         line for result in results for line in result.notes.get(names.WARNING, "").splitlines()
     )

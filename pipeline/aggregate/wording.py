@@ -50,6 +50,12 @@ def listing(items: Iterable[str], most: int = 6) -> str:
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
+def capitalized(text: str) -> str:
+    """A symbol or a key keeps its case."""
+    word = text.partition(" ")[0]
+    return text[0].upper() + text[1:] if word.isascii() and word.isalpha() else text
+
+
 def column(rows: Iterable[Mapping[str, Any]], key: str) -> list[Any]:
     """The values that the rows have under a key."""
     return [row[key] for row in rows if row.get(key) is not None]
@@ -75,7 +81,7 @@ def agreement(rows: Sequence[Mapping[str, Any]], claim: str, yes_or_no: bool = T
         text += f", and fails in {bad:,}" * bool(bad)
         text += f"; {len(undecided):,} cannot be judged ({reason})" * bool(undecided)
     if not yes_or_no:
-        return f"{text[0].upper() if text[0].isascii() else text[0]}{text[1:]}."
+        return f"{capitalized(text)}."
     return f"{'Not everywhere' if good and bad else 'No' if bad else 'Yes'}: {text}."
 
 

@@ -13,9 +13,8 @@ from numpy.typing import ArrayLike
 
 from pipeline.aggregate.overview import point_row
 from pipeline.app.config.plan import Analyse
-from pipeline.app.sweep import findings
+from pipeline.app.sweep.findings import Outcome, note_failures, stored_analysis
 from pipeline.app.sweep.folder import SweepFolder
-from pipeline.charts import Findings, Page
 from pipeline.errors import InputError
 from pipeline.methods.base import Method
 from pipeline.numerics import LOG_10, Floats, exp
@@ -27,16 +26,18 @@ from pipeline.theory.special import log_transition
 class Sweep:
     """The results of a sweep. `sweep` and `load_sweep` make one."""
 
-    def __init__(self, experiment: str, analyse: Analyse, results: Sequence[PointResult]) -> None:
-        self._experiment, self._analyse, self._results = experiment, analyse, results
+    def __init__(
+        self, experiment: str, analyse: Analyse, results: Sequence[PointResult], **details: Any
+    ) -> None:
+        self._outcome, self._results = Outcome(experiment, analyse, results, **details), results
 
     def __repr__(self) -> str:
-        return f"<Sweep {self._experiment}: {len(self._results)} points>"
+        return f"<Sweep {self._outcome.experiment}: {len(self._results)} points>"
 
     def _repr_html_(self) -> str:
         from pipeline.report.page import render_page  # Matplotlib loads only once it is needed
 
-        return render_page(Page(self._findings))
+        return render_page(self._outcome.page())
 
     @cached_property
     def points(self) -> pd.DataFrame:
@@ -70,11 +71,7 @@ class Sweep:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The analysis, as in summary.json."""
-        return findings.summarize(self._experiment, self._findings)
-
-    @cached_property
-    def _findings(self) -> Findings:
-        return findings.analysed(self._analyse, self._results)
+        return self._outcome.summary()
 
     @cached_property
     def _ids(self) -> list[str]:
@@ -106,34 +103,32 @@ def sweep(
     from pipeline.app.sweep.compute import compute_in_memory
     from pipeline.app.sweep.lifecycle import run_stored
 
+    keywords = {"optimizer": optimizer, "problem": problem, "analysis": analysis}
+    call = _call(overrides, keywords | {"config_dir": config_dir, "output_dir": output_dir})
     with hydra_session(config_dir):
-        config, plan = compose_plan(
-            overrides,
-            multirun=True,
-            optimizer=optimizer,
-            problem=problem,
-            analysis=analysis,
-            output_dir=output_dir,
-        )
+        config, plan = compose_plan(overrides, multirun=True, output_dir=output_dir, **keywords)
         results: Sequence[PointResult]
         if plan.output_dir is None:
             results = compute_in_memory(plan.points)
-            findings.note_faults(results)
+            note_failures(results)
         else:
-            run_stored(config, plan)
+            run_stored(config, plan, call=call)
             results = load_sweep(plan.output_dir)._results
-    return Sweep(plan.experiment, plan.analyse, results)
+    return Sweep(plan.experiment, plan.analyse, results, command=call)
 
 
 def load_sweep(folder: str | os.PathLike[str]) -> Sweep:
     """Load the finished points of a sweep's folder, even while it runs."""
     stored = SweepFolder(Path(folder).expanduser().absolute())
     manifest = stored.read_manifest()
-    results, damaged = stored.read_results(manifest)
-    if damaged:
-        raise InputError(f"{damaged[0]} is damaged: the sweep's own command computes it again")
-    analyse = findings.stored_analysis(manifest) or findings.last_analysis(stored, manifest)
-    return Sweep(manifest.experiment, analyse, list(results.values()))
+    found = Outcome.read(stored, manifest, stored_analysis(manifest))
+    if found.damaged:
+        raise InputError(
+            f"{found.damaged[0]} is damaged: the sweep's own command computes it again"
+        )
+    return Sweep(
+        found.experiment, found.analyse, found.results, command=found.command, absent=found.absent
+    )
 
 
 def master_curve(exponent: float, z: ArrayLike) -> Floats:
@@ -146,3 +141,15 @@ def master_curve(exponent: float, z: ArrayLike) -> Floats:
     if not 0 < exponent < np.inf or not np.all(z >= 0):
         raise InputError("the exponent must be a number above 0, and z at least 0")
     return exp(log_transition(exponent, np.minimum(z, 1e300)))
+
+
+def _call(overrides: Sequence[str], keywords: dict[str, Any]) -> str:
+    """The call of `sweep`, as its report states it."""
+
+    def source(value: object) -> str:
+        if isinstance(value, os.PathLike):
+            return repr(os.fspath(value))
+        return getattr(value, "__name__", None) or repr(value)
+
+    named = [f"{key}={source(value)}" for key, value in keywords.items() if value is not None]
+    return f"pipeline.sweep({', '.join([*map(repr, overrides), *named])})"

@@ -53,7 +53,7 @@ class Plan:
 
     @property
     def name(self) -> str:
-        """The name of its folder and of its MLflow experiment."""
+        """The word in the name of its folder, unless `output_dir` gives one."""
         return "point" if self.analysis == "point" else self.experiment
 
 

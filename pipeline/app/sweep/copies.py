@@ -20,8 +20,7 @@ _WRITING_SECONDS = 1.0  # from the end of a point until its file is in place
 def separate_if_copied(folder: SweepFolder, manifest: Manifest) -> Manifest:
     """Give a copy an id of its own, and so an experiment of its own. Hold the folder's lock."""
     if _is_copy(folder, manifest):
-        sweep_id, name = new_sweep_id(manifest.name.rsplit(" ", 3)[0])
-        manifest = replace(manifest, id=sweep_id, name=name)
+        manifest = replace(manifest, id=new_sweep_id(), name=folder.name)
         folder.write_manifest(manifest)
         note(f"{folder.path} is a copy, so it gets an MLflow experiment of its own.")
     record_place(folder)

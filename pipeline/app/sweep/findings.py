@@ -1,27 +1,114 @@
-"""What a sweep has to say: its analysis, its summary, its report's contents and its faults."""
+"""What a sweep has to say: its analysis, its summary and its report's contents."""
 
 import json
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from pipeline.aggregate import find_analysis
-from pipeline.aggregate.groups import labeller
-from pipeline.aggregate.overview import bounds_table, points_table
+from pipeline import __version__
+from pipeline.aggregate import find_analysis, overview
+from pipeline.aggregate.groups import Row, labeller
+from pipeline.aggregate.looseness import bound_rows, guarantees_table, looseness_table
+from pipeline.aggregate.symbols import with_symbols
+from pipeline.aggregate.trouble import troubles
+from pipeline.app import made
 from pipeline.app.config.plan import Analyse
 from pipeline.app.sweep.folder import Manifest, SweepFolder
-from pipeline.charts import Chart, Findings, Table
+from pipeline.charts import Findings, Page, Table
 from pipeline.errors import InputError
-from pipeline.records import PointResult, Status, names
+from pipeline.records import Key, PointResult, Status, names
 from pipeline.report.terminal import note
 
 _SUMMARY_FORMAT = 1
 _NAMED_POINTS = 5
+_UNFINISHED = "the sweep was stopped, or is still running. Its own command computes what is left"
+_DAMAGED = "the result file is damaged. The sweep's own command computes it again"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A sweep's results, with all that is needed to explain them."""
+
+    experiment: str
+    analyse: Analyse
+    results: Sequence[PointResult]
+    command: str = ""
+    absent: Sequence[tuple[Mapping[str, Key], str]] = ()  # These are configs, each with a cause.
+    damaged: Sequence[Path] = ()
+
+    @classmethod
+    def read(cls, folder: SweepFolder, manifest: Manifest, analyse: Analyse | None) -> Self:
+        """Without `analyse`, the tables that the sweep's analysis last wrote stand in for it."""
+        found, damaged = folder.read_results(manifest)
+        absent = [
+            (config, _DAMAGED if folder.result_path(key) in damaged else _UNFINISHED)
+            for key, config in manifest.points.items()
+            if key not in found
+        ]
+        analyse, results = analyse or _last_analysis(folder, manifest), list(found.values())
+        return cls(manifest.experiment, analyse, results, manifest.command, absent, damaged)
+
+    @cached_property
+    def findings(self) -> Findings:
+        found: object = self.analyse(self.results)
+        if not isinstance(found, Findings):
+            kind = type(found).__name__
+            raise InputError(f"the analysis must return Findings, and it returned {kind}")
+        return found
+
+    @cached_property
+    def trouble(self) -> list[str]:
+        return troubles(self.results, self.absent)
+
+    @property
+    def configs(self) -> list[Mapping[str, Key]]:
+        return [result.keys for result in self.results] + [config for config, _ in self.absent]
+
+    def summary(self) -> dict[str, Any]:
+        """The contents of summary.json."""
+        head = {"format": _SUMMARY_FORMAT, "experiment": self.experiment}
+        words = {"answer": self.findings.answer, "trouble": "\n".join(self.trouble) or None}
+        tables = {name: table.rows for name, table in self.findings.tables.items()}
+        tables.setdefault("bounds", self._bounds)
+        return head | words | {name: _for_json(rows) for name, rows in tables.items()}
+
+    def page(self) -> Page:
+        findings, results = self.findings, self.results
+        standard = {
+            "looseness": looseness_table(self._bounds, results),
+            "guarantees": guarantees_table(results),
+            "points": overview.points_table(results, self.absent),
+        }
+        tables = {
+            **findings.tables,
+            **{k: standard[k] for k in standard if k not in findings.tables},
+        }
+        charts = overview.figures(findings.charts, results)
+        return Page(
+            with_symbols(replace(findings, tables=tables, charts=charts)),
+            self.trouble,
+            overview.evidence(findings, results, len(self.absent)),
+            overview.settings(self.configs),
+            self.command,
+            self.made(),
+        )
+
+    def made(self) -> str:
+        """The date and the version are those of the results, which `report` does not change."""
+        origins = [result.provenance for result in self.results if result.provenance]
+        last = max(origins, key=lambda origin: origin["finished"], default={})
+        return made(last.get("finished"), last.get("packages", {}).get("pipeline", __version__))
+
+    @cached_property
+    def _bounds(self) -> list[Row]:
+        return bound_rows(self.results)
 
 
 def stored_analysis(manifest: Manifest) -> Analyse | None:
@@ -32,72 +119,23 @@ def stored_analysis(manifest: Manifest) -> Analyse | None:
     return None
 
 
-def last_analysis(folder: SweepFolder, manifest: Manifest) -> Analyse:
-    """Stands in for an analysis that cannot be imported, with the tables that it last wrote."""
+def note_failures(results: Sequence[PointResult]) -> None:
+    label = labeller(results)
+    for result in [r for r in results if r.status is Status.FAILED][:_NAMED_POINTS]:
+        note(f"error: the point {label(result)} failed: {result.notes[names.ERROR]}")
+
+
+def _last_analysis(folder: SweepFolder, manifest: Manifest) -> Analyse:
     summary = {}
     with suppress(OSError, ValueError):
         summary = json.loads((folder.path / "summary.json").read_bytes())
     tables = {
         name: Table(name, {key: key for row in rows for key in row}, rows)
         for name, rows in summary.items()
-        if isinstance(rows, list)
+        if isinstance(rows, list) and name != "bounds"  # The results give that one again.
     }
     remark = f"The analysis {manifest.analysis} is not available here, so its last results stand."
-    return lambda _: Findings(manifest.experiment, remark, tables, [])
-
-
-def analysed(analyse: Analyse, results: Sequence[PointResult]) -> Findings:
-    found: object = analyse(results)
-    if not isinstance(found, Findings):
-        kind = type(found).__name__
-        raise InputError(f"the analysis must return Findings, and it returned {kind}")
-    return found
-
-
-def summarize(experiment: str, analysis: Findings) -> dict[str, Any]:
-    """The contents of summary.json."""
-    sections = {name: _for_json(table.rows) for name, table in analysis.tables.items()}
-    return {"format": _SUMMARY_FORMAT, "experiment": experiment, **sections}
-
-
-def report_contents(
-    analysis: Findings, results: Sequence[PointResult]
-) -> tuple[str, str, list[Table], Sequence[Chart]]:
-    """The title, the opening lines, the tables and the charts."""
-    lines = [
-        analysis.question,
-        analysis.answer,
-        counts(results),
-        *(f"Warning: {w}" for w in _warnings(results)),
-    ]
-    standard = {"bounds": bounds_table(results), "points": points_table(results)}
-    others = [table for name, table in standard.items() if name not in analysis.tables]
-    return analysis.title, "\n".join(lines), [*analysis.tables.values(), *others], analysis.charts
-
-
-def counts(results: Sequence[PointResult]) -> str:
-    found = Counter(result.status for result in results)
-    return "Points: " + (", ".join(f"{found[s]:,} {s}" for s in Status if found[s]) or "none")
-
-
-def note_faults(results: Sequence[PointResult], warnings: bool = False) -> None:
-    """Name the points that failed, and with `warnings` also any lesser trouble."""
-    label = labeller(results)
-    if warnings:
-        for warning in _warnings(results):
-            note(f"warning: {warning}")
-        if diverged := [label(result) for result in results if result.status is Status.DIVERGED]:
-            more = "; …" if len(diverged) > _NAMED_POINTS else ""
-            note(f"Diverged: {'; '.join(diverged[:_NAMED_POINTS])}{more}")
-    for result in [r for r in results if r.status is Status.FAILED][:_NAMED_POINTS]:
-        note(f"error: the point {label(result)} failed: {result.notes[names.ERROR]}")
-
-
-def _warnings(results: Sequence[PointResult]) -> list[str]:
-    lines = (
-        line for result in results for line in result.notes.get(names.WARNING, "").splitlines()
-    )
-    return list(dict.fromkeys(lines))
+    return lambda _: Findings(manifest.experiment, remark, tables, [], summary.get("answer", ""))
 
 
 def _for_json(value: Any) -> Any:

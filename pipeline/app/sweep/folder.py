@@ -27,10 +27,11 @@ class Manifest:
     """`sweep.json`: the grid of the last command that ran in the folder."""
 
     id: str
-    name: str  # of its MLflow experiment
+    name: str  # This is the first name of its MLflow experiment.
     experiment: str
     analysis: str
     points: Mapping[str, Mapping[str, Key]]  # the config of each result file
+    command: str = ""  # Release 0.1 did not record it.
 
 
 class SweepFolder:
@@ -40,6 +41,10 @@ class SweepFolder:
         self.prepared = path / "prepared"  # decompositions that points share
         self.work = path / ".work"  # job files, which matter only while the sweep runs
         self._manifest = path / "sweep.json"
+
+    @property
+    def name(self) -> str:
+        return self.path.resolve().name
 
     def result_path(self, point_id: str) -> Path:
         return self.results / f"{point_id}.npz"
@@ -118,10 +123,8 @@ def new_output_dir(name: str) -> Path:
     return make_output_dir(new_output_path(name))
 
 
-def new_sweep_id(name: str) -> tuple[str, str]:
-    """An id for a sweep, and a name for its MLflow experiment."""
-    sweep_id = uuid.uuid4().hex
-    return sweep_id, f"{name} {time.strftime('%Y-%m-%d %H:%M:%S')} {sweep_id[:4]}"
+def new_sweep_id() -> str:
+    return uuid.uuid4().hex
 
 
 def make_output_dir(path: Path) -> Path:

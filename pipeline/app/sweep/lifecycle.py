@@ -1,29 +1,32 @@
 """A sweep as Hydra's users expect it: its folder is in the config, and callbacks are called."""
 
-import shlex
-
 from hydra._internal.callbacks import Callbacks
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.utils import run_job
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
-from pipeline.app import program
+from pipeline.app import command_line
 from pipeline.app.config.composition import set_key
 from pipeline.app.config.plan import Plan
 from pipeline.app.sweep.folder import new_output_path
 from pipeline.app.sweep.launchers import in_this_process, make_launcher, returned
-from pipeline.app.sweep.run import open_folder, run_sweep
+from pipeline.app.sweep.run import Request, open_folder, run_sweep
 from pipeline.app.tracking.location import require_usable_store
 
 
-def run_stored(config: DictConfig, plan: Plan, argv: list[str] | None = None) -> int:
-    """Run the plan into a folder, and return the exit code. `argv` is the command line, if any."""
+def run_stored(
+    config: DictConfig, plan: Plan, argv: list[str] | None = None, call: str = ""
+) -> int:
+    """Run the plan into a folder, and return the exit code.
+
+    It was asked for by the command line `argv`, or else by the Python `call`.
+    """
     require_usable_store()
-    path, command = plan.output_dir or new_output_path(plan.name), None
+    path, request = plan.output_dir or new_output_path(plan.name), Request(call)
     if argv is not None:
         named = [] if f"output_dir={path}" in argv else [f"output_dir={path}"]
-        command = f"{program()} {shlex.join([*argv, *named])}"
+        request = Request(command_line(argv), resuming=command_line([*argv, *named]))
     for key in ("output_dir", "hydra.run.dir", "hydra.sweep.dir"):
         set_key(config, key, str(path))
     callbacks = Callbacks(config)
@@ -32,7 +35,7 @@ def run_stored(config: DictConfig, plan: Plan, argv: list[str] | None = None) ->
     if config.hydra.mode is RunMode.MULTIRUN:
         launcher, folder = make_launcher(context, config, plan), open_folder(path)
         callbacks.on_multirun_start(config, config_name="config")
-        code = run_sweep(plan, folder, launcher, command)
+        code = run_sweep(plan, folder, launcher, request)
         callbacks.on_multirun_end(config, config_name="config")
         return code
 
@@ -40,7 +43,7 @@ def run_stored(config: DictConfig, plan: Plan, argv: list[str] | None = None) ->
     config.hydra.job.chdir = False  # the folder and the user's files have relative paths
     callbacks.on_run_start(config, config_name="config")
     job = run_job(
-        lambda _: run_sweep(plan, folder, in_this_process(), command),
+        lambda _: run_sweep(plan, folder, in_this_process(), request),
         config,
         "hydra.run.dir",
         None,

@@ -2,17 +2,18 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+import textwrap
 
-from pipeline.aggregate.overview import point_row
+from pipeline.aggregate.overview import counts, point_row
+from pipeline.aggregate.trouble import troubles
 from pipeline.app import program
 from pipeline.app.config.plan import Analyse
-from pipeline.app.sweep import findings
+from pipeline.app.sweep.findings import Outcome, note_failures
 from pipeline.app.sweep.folder import Manifest, SweepFolder
 from pipeline.app.sweep.writer import Writer
 from pipeline.charts import Findings
 from pipeline.errors import RunError
-from pipeline.records import PointResult, Status
+from pipeline.records import Status
 from pipeline.report.files import write_bytes
 from pipeline.report.spreadsheet import write_csv
 from pipeline.report.terminal import note, print_table
@@ -31,14 +32,13 @@ def publish(
 
     Without `analyse`, a report that the sweep's own analysis wrote is kept.
     """
-    found, damaged = folder.read_results(manifest)
-    results = list(found.values())
+    outcome = Outcome.read(folder, manifest, analyse)
+    results = outcome.results
     write_csv(folder.path / "points.csv", [point_row(result) for result in results])
-    analysis = findings.analysed(analyse or findings.last_analysis(folder, manifest), results)
     if not analyse:
-        note(analysis.question)
+        note(outcome.findings.question)
     if analyse or not all((folder.path / name).exists() for name in OUTPUTS):
-        _write_report(folder, manifest, analysis, results)
+        _write_report(folder, outcome)
     tracked = True
     try:
         writer.finish(len(results))
@@ -50,31 +50,33 @@ def publish(
         )
 
     if print_tables:
-        tables = [table for table in analysis.tables.values() if table.rows]
-        for table in tables:
-            print_table(table)
-        if not tables:
-            name = manifest.analysis
-            print(f"\nThe {name} analysis applies to none of these points; see points.csv.")
-        print()
-    print(f"{findings.counts(results)}\nReport: {folder.path / 'report.html'}")
+        _print_findings(outcome.findings, manifest.analysis)
+    print(f"{counts(results, len(outcome.absent))}\nReport: {folder.path / 'report.html'}")
     print(f"Browse: {program()} ui", flush=True)
 
-    findings.note_faults(results, warnings=True)
-    for path in damaged:
+    failed = [result for result in results if result.status is Status.FAILED]
+    for line in troubles(results, states=("diverged", "stuck")):
+        note(f"warning: {line}")
+    note_failures(results)
+    for path in outcome.damaged:
         note(f"error: {path} is damaged, and is left out.")
-    if missing := len(manifest.points) - len(results):
+    if missing := len(outcome.absent):
         note(f"error: {missing} points have no result. The sweep's own command computes them.")
-    failed = any(result.status is Status.FAILED for result in results)
     return 0 if tracked and not failed and not missing else 1
 
 
-def _write_report(
-    folder: SweepFolder, manifest: Manifest, analysis: Findings, results: Sequence[PointResult]
-) -> None:
-    from pipeline.report.page import write_report  # Matplotlib loads only once it is needed
+def _print_findings(findings: Findings, analysis: str) -> None:
+    tables = [table for table in findings.tables.values() if table.rows]
+    for table in tables:
+        print_table(table)
+    if not tables:
+        print(f"\nThe {analysis} analysis applies to none of these points; see points.csv.")
+    print(f"\n{textwrap.fill(findings.answer, 100)}\n" if findings.answer else "")
 
-    summary = findings.summarize(manifest.experiment, analysis)
-    text = json.dumps(summary, indent=1, ensure_ascii=False, allow_nan=False)
+
+def _write_report(folder: SweepFolder, outcome: Outcome) -> None:
+    from pipeline.report.page import write_page  # Matplotlib loads only once it is needed
+
+    text = json.dumps(outcome.summary(), indent=1, ensure_ascii=False, allow_nan=False)
     write_bytes(folder.path / "summary.json", text.encode(errors="replace"))
-    write_report(folder.path, *findings.report_contents(analysis, results))
+    write_page(folder.path, outcome.page())

@@ -3,6 +3,7 @@
 import os
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from pipeline.app.config.plan import Plan, Planned, duration
 from pipeline.app.interrupts import on_interrupt
@@ -26,9 +27,16 @@ from pipeline.report.terminal import note
 _ANNOUNCED_SECONDS = 60
 
 
-def run_sweep(plan: Plan, folder: SweepFolder, launcher: Launcher, command: str | None) -> int:
-    """Return the exit code. `command` resumes the sweep, and is None if Python code started it."""
-    how = f":\n  {command}" if command else ", make the same call again."
+class Request(NamedTuple):
+    """How a sweep was asked for."""
+
+    command: str
+    resuming: str | None = None  # This is the command with its folder. Python code has none.
+
+
+def run_sweep(plan: Plan, folder: SweepFolder, launcher: Launcher, request: Request) -> int:
+    """Return the exit code."""
+    how = f":\n  {request.resuming}" if request.resuming else ", make the same call again."
     resume = f"Finished points are kept. To resume{how}"
 
     def say_how_to_resume() -> None:  # A signal handler must not wait for a stream's lock.
@@ -38,13 +46,15 @@ def run_sweep(plan: Plan, folder: SweepFolder, launcher: Launcher, command: str 
         stack.enter_context(folder.locked())
         stack.enter_context(on_interrupt(say_how_to_resume))
         try:
-            manifest, pending = _resume(folder, plan)
+            manifest, pending = _resume(folder, plan, request.command)
             # The writer starts first: loading MLflow takes as long as many points do.
             writer = stack.enter_context(Writer(folder))
             if pending:
                 _compute(folder, manifest, pending, launcher)
             folder.clear_leftovers()
-            return publish(folder, manifest, writer, plan.analyse, print_tables=bool(command))
+            return publish(
+                folder, manifest, writer, plan.analyse, print_tables=bool(request.resuming)
+            )
         except KeyboardInterrupt:
             note(f"Interrupted. {resume}")
             raise
@@ -67,9 +77,9 @@ def open_folder(path: Path) -> SweepFolder:
     return folder
 
 
-def _resume(folder: SweepFolder, plan: Plan) -> tuple[Manifest, list[Planned]]:
+def _resume(folder: SweepFolder, plan: Plan, command: str) -> tuple[Manifest, list[Planned]]:
     """Record the grid, and return the points that it still needs."""
-    sweep_id, name = new_sweep_id(plan.name)
+    sweep_id, name = new_sweep_id(), folder.name
     if folder.is_sweep():
         try:
             earlier = separate_if_copied(folder, folder.read_manifest())
@@ -77,7 +87,7 @@ def _resume(folder: SweepFolder, plan: Plan) -> tuple[Manifest, list[Planned]]:
         except DamagedManifest:
             note(f"{folder.path / 'sweep.json'} was damaged, and is written again.")
     configs = {entry.id: entry.point.keys for entry in plan.points}
-    manifest = Manifest(sweep_id, name, plan.experiment, plan.analysis, configs)
+    manifest = Manifest(sweep_id, name, plan.experiment, plan.analysis, configs, command)
     results, damaged = folder.read_results(manifest)
     folder.clear_leftovers()
     folder.write_manifest(manifest)
