@@ -9,8 +9,9 @@ import sys
 import tempfile
 import time
 import uuid
+from pathlib import Path
 
-from pipeline.app import program
+from pipeline.app import command_line, program
 from pipeline.errors import InputError, RunError
 
 _HOST = "127.0.0.1"
@@ -21,23 +22,33 @@ _STARTUP_SECONDS = 120
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog=f"{program()} ui",
-        description="Serve MLflow's UI on this machine, and print links to the latest sweep.",
+        description="Serve MLflow's UI on this machine, and print links to the recent "
+        "sweeps, forecasts and fits.",
+    )
+    parser.add_argument(
+        "folders",
+        metavar="DIR",
+        nargs="*",
+        type=Path,
+        help="Link to the sweeps in these folders instead, and to their runs side by side.",
     )
     parser.add_argument(
         "--port",
         type=int,
         help=f"The port to serve on (default: {_PREFERRED_PORT}, or another if that is taken).",
     )
-    requested = parser.parse_args(argv).port
+    arguments = parser.parse_args(argv)
 
+    from pipeline.app.sweep.folder import SweepFolder
     from pipeline.app.sweep.guardian import guarded
     from pipeline.app.tracking import location
 
+    sweep_ids = {path: SweepFolder(path).read_manifest().id for path in arguments.folders}
     if location.is_server():
-        _print_links(location.redact(location.tracking_uri(), "").rstrip("/"))
+        _print_links(location.redact(location.tracking_uri(), "").rstrip("/"), sweep_ids)
         return 0
     location.require_existing_store()
-    port = _free_port(requested)
+    port = _free_port(arguments.port)
     print("Starting MLflow…", file=sys.stderr)
 
     from pipeline.app.tracking.store import readable_uri
@@ -64,21 +75,33 @@ def main(argv: list[str]) -> int:
             start_new_session=True,
         )
         if _came_up(server, port):
-            _print_links(f"http://{_HOST}:{port}")
-            print("Press Ctrl-C to stop.", file=sys.stderr, flush=True)
+            _print_links(f"http://{_HOST}:{port}", sweep_ids)
+            print("\nPress Ctrl-C to stop.", file=sys.stderr, flush=True)
             server.wait()
         log.seek(0)
         last_lines = "\n".join(log.read().decode(errors="replace").splitlines()[-3:])
         raise RunError(f"MLflow's server stopped: {location.redact(last_lines)}")
 
 
-def _print_links(base: str) -> None:
-    from pipeline.app.tracking.store import open_client, tracking_errors
-    from pipeline.app.tracking.views import links
+def _print_links(base: str, sweep_ids: dict[Path, str]) -> None:
+    from pipeline.app.tracking.links import recent_links, sweep_links
+    from pipeline.app.tracking.store import find_sweep, open_client, tracking_errors
 
     with tracking_errors():
-        for label, link in links(open_client()).items():
-            print(f"{label + ':':<11}{base}{link}", flush=True)
+        client, sweeps = open_client(), []
+        for folder, sweep_id in sweep_ids.items():
+            if not (found := find_sweep(client, sweep_id)):
+                mend = command_line(["report", folder])
+                raise InputError(f"{folder} is not in MLflow's store: log it with {mend}")
+            sweeps.append(found)
+        sections = sweep_links(client, sweeps) if sweeps else recent_links(client)
+    if not sections:
+        print(f"The store has no sweep, forecast or fit yet. MLflow is at {base}", flush=True)
+    for heading, links in sections.items():
+        # Standard output has only links, one on each line.
+        print(f"\n{heading}", file=sys.stderr, flush=True)
+        for label, link in links.items():
+            print(f"{label + ':':<10} {base}/{link}", flush=True)
 
 
 def _free_port(requested: int | None) -> int:

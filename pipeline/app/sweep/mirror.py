@@ -2,138 +2,175 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
-from mlflow.entities import Run
+from mlflow.entities import Experiment, Run
 
-from pipeline.aggregate.groups import name_by, varying
+from pipeline.aggregate import plots
+from pipeline.app.sweep import run_contents
+from pipeline.app.sweep.arrangement import Arrangement
 from pipeline.app.sweep.folder import SweepFolder
 from pipeline.app.sweep.result_file import read_result
-from pipeline.app.tracking.runs import RunContent, report_files, write_run
-from pipeline.app.tracking.store import get_or_create_experiment
-from pipeline.app.tracking.views import saved_views
-from pipeline.records import PointResult, Status, names
+from pipeline.app.tracking import links, views
+from pipeline.app.tracking.runs import (
+    NOTE,
+    RunContent,
+    amend_run,
+    changed_tags,
+    replace_artifacts,
+    report_files,
+    write_run,
+)
+from pipeline.app.tracking.store import KIND, find_sweep, free_name, get_or_create_experiment
+from pipeline.records import names
 
-_CURVES = (names.GAP, names.DISTANCE, names.LAW, names.EIGENVALUE)
 _AGGREGATE = "aggregate"
+_NAMED = "pipeline.named"  # It has the folder's name and the experiment's, as last set here.
+_ATTACHED = "pipeline.report"  # It has a digest of a run's report, and the names of its files.
+_COLUMNS = (
+    names.FINAL_GAP,
+    plots.FINAL_RISK,
+    names.EXPONENT,
+    names.EXPONENT_PREDICTED,
+    run_contents.LOOSENESS,
+    names.KNEE,
+    names.LAW_RATIO,
+)
 
 
 class Mirror:
     def __init__(self, client: MlflowClient, folder: SweepFolder) -> None:
         self.client, self.folder, self.manifest = client, folder, folder.read_manifest()
-        self.axes = varying(list(self.manifest.points.values()))
-        self.experiment_id, self.notice = self._open_experiment()
-        # The run that stands for each point, and the stamp of the result that it shows.
-        self.logged: dict[str, tuple[str, str]] = {}
+        self._arrangement = Arrangement(self.manifest.points)
+        self._experiment, self.notice = self._open_experiment()
+        self._id: str = self._experiment.experiment_id
+        self._run_ids: dict[str, str] = {}  # The run that stands for each point has this id.
+        self._earlier: dict[str, Run] = {}
+        self._seen: set[str] = set()  # These are the metrics and the curves of the points so far.
         obsolete = []
         for run in self._own_runs():
             key, status = run.data.tags["point_id"], run.info.status
             wanted = key in self.manifest.points or key == _AGGREGATE
             if status == "RUNNING":
                 client.set_terminated(run.info.run_id, "KILLED")
-            if wanted and status in ("FINISHED", "FAILED") and key not in self.logged:
-                self.logged[key] = run.info.run_id, run.data.tags["result_stamp"]
+            if wanted and status in ("FINISHED", "FAILED") and key not in self._earlier:
+                self._earlier[key] = run
             else:
                 obsolete.append(run.info.run_id)
         for run_id in obsolete:  # only now, as a deletion would shift the pages of the search
             client.delete_run(run_id)
+        self._describe({})
 
     def log_point(self, point_id: str) -> None:
         result = read_result(self.folder.result_path(point_id))
-        content = point_content(result, name_by(result.keys, self.axes))
-        self._replace(point_id, repr(result.provenance["finished"]), content)
+        stamp = repr(result.provenance["finished"])
+        tags = self._arrangement.tags[point_id] | {"point_id": point_id, "result_stamp": stamp}
+        content = run_contents.point_content(result, self._arrangement.names[point_id], tags)
+        self._seen |= {*content.metrics, *content.curves}
+        earlier = self._earlier.get(point_id)
+        self._log(content, keep=bool(earlier and earlier.data.tags["result_stamp"] == stamp))
 
     def log_report(self) -> None:
         """A single point carries its own report; a sweep's goes on a run of its own."""
         files = report_files(self.folder.path)
+        found = json.loads((self.folder.path / "summary.json").read_bytes())
         if self.manifest.analysis == "point":
-            for key, (run_id, _) in self.logged.items():
-                if key == _AGGREGATE:
-                    self.client.delete_run(run_id)
-                    continue
-                for path in files:
-                    self.client.log_artifact(run_id, str(path))
-            return
-        summary = json.loads((self.folder.path / "summary.json").read_bytes())
-        note = "The sweep's report is `report.html`, under **Artifacts**."
-        content = RunContent(
-            name=_AGGREGATE,
-            tags={"kind": _AGGREGATE, "mlflow.note.content": note},
-            params={"experiment": self.manifest.experiment, "points": len(self.manifest.points)},
-            metrics=_summary_metrics(summary),
-            artifacts=files,
-        )
-        stamp = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:20]
-        self._replace(_AGGREGATE, stamp, content)
-
-    def _replace(self, key: str, stamp: str, content: RunContent) -> None:
-        if key in self.logged:
-            run_id, logged_stamp = self.logged[key]
-            if logged_stamp == stamp:
-                return
-            self.client.delete_run(run_id)
-        content = replace(content, tags={**content.tags, "point_id": key, "result_stamp": stamp})
-        self.logged[key] = write_run(self.client, self.experiment_id, content), stamp
-
-    def _open_experiment(self) -> tuple[str, str | None]:
-        """Look for the sweep's tag first, since people rename experiments."""
-        manifest, notice = self.manifest, None
-        found = self.client.search_experiments(filter_string=f"tags.sweep_id = '{manifest.id}'")
-        if found:
-            experiment = found[0]
+            if earlier := self._earlier.get(_AGGREGATE):
+                self.client.delete_run(earlier.info.run_id)
+            run_id = next(iter(self._run_ids.values()), None)
         else:
-            tags = {"pipeline.kind": "sweep", "sweep_id": manifest.id}
-            experiment = get_or_create_experiment(self.client, manifest.name, tags)
-            if experiment.name != manifest.name:
+            run_id = self._log_aggregate(found)
+        if run_id:
+            self._attach(run_id, files)
+        self._describe(found, run_id)
+
+    def _log_aggregate(self, found: Mapping[str, Any]) -> str:
+        """The run stays the same from grid to grid, so that a link to the report stays good."""
+        earlier, params = self._earlier.get(_AGGREGATE), {"experiment": self.manifest.experiment}
+        keep = earlier is not None and earlier.data.params == params
+        note = run_contents.description(self.manifest, self.folder.path, found, {})
+        tags = {"kind": _AGGREGATE, "point_id": _AGGREGATE, views.POSITION: "0", NOTE: note}
+        # MLflow cannot forget a metric, so one that the new grid lacks becomes 0.
+        metrics = dict.fromkeys(earlier.data.metrics if earlier and keep else (), 0.0)
+        metrics |= run_contents.summary_metrics(found)
+        metrics["aggregate/points"] = len(self.manifest.points)
+        return self._log(RunContent(_AGGREGATE, tags, params, metrics), keep)
+
+    def _attach(self, run_id: str, files: Sequence[Path]) -> None:
+        stamp = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:20]
+        attached = json.loads(self.client.get_run(run_id).data.tags.get(_ATTACHED, "[null]"))
+        if attached[0] != stamp:
+            replace_artifacts(self.client, run_id, files, earlier=attached[1:])
+            self.client.set_tag(run_id, _ATTACHED, json.dumps([stamp, *(f.name for f in files)]))
+
+    def _log(self, content: RunContent, keep: bool) -> str:
+        key = content.tags["point_id"]
+        earlier = self._earlier.get(key)
+        if earlier and keep:
+            amend_run(self.client, earlier, content)
+            self._run_ids[key] = earlier.info.run_id
+        else:
+            if earlier:
+                self.client.delete_run(earlier.info.run_id)
+            self._run_ids[key] = write_run(self.client, self._id, content)
+        return self._run_ids[key]
+
+    def _describe(self, found: Mapping[str, Any], report_run: str | None = None) -> None:
+        """Bring the experiment's views and description up to date."""
+        seen, groups = self._seen or {names.GAP, *_COLUMNS}, self._arrangement.groups
+        columns = [
+            *(f"params.`{key}`" for key in self._arrangement.axes),
+            *(f"metrics.`{key}`" for key in _COLUMNS if key in seen),
+            *(f"tags.`{key}`" for key in ("tightest_bound", names.ENDED_BY, "status")),
+        ]
+        logarithms = run_contents.LOGARITHMS
+        curves = [logarithms[key] for key in logarithms if key in seen or key == names.GAP]
+        tags = views.saved_views(columns, curves, groups, self._experiment.creation_time)
+        opened = {"report": links.report_link(self._id, report_run)} if report_run else {}
+        opened |= {key: links.view_link(self._id, key) for key in ("table", "curves")}
+        note = run_contents.description(self.manifest, self.folder.path, found, opened)
+        self._set_tags(tags | {NOTE: note, links.UPDATED: str(int(1000 * time.time()))})
+
+    def _set_tags(self, wanted: Mapping[str, str]) -> None:
+        """Views that people saved, and a description that they wrote, are left alone."""
+        tags = self.client.get_experiment(self._id).tags
+        for key in tags.keys() - wanted.keys():
+            if views.is_ours(key):
+                self.client.delete_experiment_tag(self._id, key)
+        for key, value in changed_tags(tags, wanted).items():
+            self.client.set_experiment_tag(self._id, key, value)
+
+    def _open_experiment(self) -> tuple[Experiment, str | None]:
+        """It is found by the sweep's tag, and has the folder's name unless someone renamed it."""
+        client, name = self.client, self.folder.name
+        experiment, notice = find_sweep(client, self.manifest.id), None
+        if experiment is None:
+            tags = {KIND: "sweep", "sweep_id": self.manifest.id}
+            experiment = get_or_create_experiment(client, name, tags)
+            if find_sweep(client, self.manifest.id, deleted=True):
                 notice = f"The sweep's experiment was deleted, so it is now {experiment.name!r}."
-        for key, value in saved_views(self.axes).items():
-            if experiment.tags.get(key) != value:
-                self.client.set_experiment_tag(experiment.experiment_id, key, value)
-        return experiment.experiment_id, notice
+            given = experiment.name
+        else:
+            folder, given = json.loads(experiment.tags.get(_NAMED, "null")) or (
+                "",
+                self.manifest.name,
+            )
+            if folder != name and given == experiment.name != name:
+                client.rename_experiment(experiment.experiment_id, given := free_name(client, name))
+        client.set_experiment_tag(experiment.experiment_id, _NAMED, json.dumps([name, given]))
+        return experiment, notice
 
     def _own_runs(self) -> Iterator[Run]:
         """Runs that people added to the experiment have no `point_id`, and are left alone."""
         token = None
         while True:
             page = self.client.search_runs(
-                [self.experiment_id], "tags.point_id != ''", max_results=200, page_token=token
+                [self._id], "tags.point_id != ''", max_results=200, page_token=token
             )
             yield from page
             if not (token := page.token):
                 return
-
-
-def point_content(result: PointResult, name: str) -> RunContent:
-    origin = result.provenance
-    tags = {"kind": "point", "status": result.status.value, **result.remarks}
-    if origin.get("git_commit"):
-        tags["mlflow.source.git.commit"] = origin["git_commit"]
-    return RunContent(
-        name,
-        tags,
-        result.keys,
-        result.metrics,
-        curves={key: result.curves[key] for key in _CURVES if key in result.curves},
-        failed=result.status is Status.FAILED,
-        started=origin["started"],
-        finished=origin["finished"],
-    )
-
-
-def _summary_metrics(summary: dict[str, Any]) -> dict[str, float]:
-    """How many rows of each table have each verdict, and the worst error of each prediction."""
-    metrics: dict[str, float] = defaultdict(float)
-    for section, rows in summary.items():
-        for row in rows if isinstance(rows, list) else []:
-            if row.get("verdict"):
-                metrics[f"aggregate/{section}_{row['verdict']}"] += 1
-            for key, value in row.items():
-                predicted = row.get(f"{key}_predicted")
-                if predicted and all(isinstance(n, int | float) for n in (value, predicted)):
-                    name = f"aggregate/{section}_worst_{key}_error"
-                    metrics[name] = max(metrics[name], abs(value / predicted - 1))
-    return metrics

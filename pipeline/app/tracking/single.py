@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pipeline.app.tracking.runs import NOTE, RunContent, as_markdown, write_run
-from pipeline.app.tracking.store import get_or_create_experiment, open_client, tracking_errors
+from pipeline.app.tracking.store import KIND, get_or_create_experiment, open_client, tracking_errors
 from pipeline.records import Curve
 
 
@@ -21,7 +21,7 @@ def log_single_run(
     client = open_client(create=True)
     files = sorted(path for path in folder.iterdir() if path.is_file())
     with tracking_errors():
-        found = get_or_create_experiment(client, experiment, {"pipeline.kind": experiment})
+        found = get_or_create_experiment(client, experiment, {KIND: experiment})
         tags = {"kind": experiment, NOTE: as_markdown(answer)}
         content = RunContent(run_name, tags, params, metrics, curves, files)
         write_run(client, found.experiment_id, content)

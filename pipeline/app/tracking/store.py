@@ -1,5 +1,6 @@
 """Opening the MLflow store safely: beside other sweeps, after a kill or a move, and at any age."""
 
+import itertools
 import sqlite3
 import ssl
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from urllib.parse import quote
 import requests
 from filelock import FileLock
 from mlflow import MlflowClient
-from mlflow.entities import Experiment
+from mlflow.entities import Experiment, ViewType
 from mlflow.exceptions import MlflowException
 
 from pipeline.app.tracking.location import (
@@ -21,6 +22,8 @@ from pipeline.app.tracking.location import (
 )
 from pipeline.app.tracking.versions import is_older, upgrade_advice, upgraded_copy
 from pipeline.errors import InputError, RunError
+
+KIND = "pipeline.kind"  # Our experiments have this tag: `sweep`, or the name of a command.
 
 _ARTIFACTS = "artifacts"
 
@@ -65,23 +68,35 @@ def readable_uri() -> str:
 
 
 def get_or_create_experiment(client: MlflowClient, name: str, tags: dict[str, str]) -> Experiment:
-    """A deleted experiment keeps its name for good, so its successor gets a number."""
-    candidate, number = name, 1
+    """The experiment with these tags. If its name is another's, or was, it gets a number."""
+    candidates = _numbered(name)
+    candidate = next(candidates)
     while True:
         found = client.get_experiment_by_name(candidate)
         if found is None:
             try:
                 client.create_experiment(candidate, _artifact_location(), tags)
             except MlflowException:
-                if (
-                    client.get_experiment_by_name(candidate) is None
-                ):  # or another sweep just made it
+                if client.get_experiment_by_name(candidate) is None:  # No other sweep just made it.
                     raise
-        elif found.lifecycle_stage == "active":
+        elif found.lifecycle_stage == "active" and tags.items() <= found.tags.items():
             return found
         else:
-            number += 1
-            candidate = f"{name} ({number})"
+            candidate = next(candidates)
+
+
+def free_name(client: MlflowClient, name: str) -> str:
+    return next(free for free in _numbered(name) if client.get_experiment_by_name(free) is None)
+
+
+def find_sweep(client: MlflowClient, sweep_id: str, deleted: bool = False) -> Experiment | None:
+    view = ViewType.DELETED_ONLY if deleted else ViewType.ACTIVE_ONLY
+    return next(iter(client.search_experiments(view, 1, f"tags.sweep_id = '{sweep_id}'")), None)
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} ({number})" for number in itertools.count(2))
 
 
 def _cause(error: BaseException) -> str:

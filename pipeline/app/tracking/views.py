@@ -1,87 +1,74 @@
-"""Saved views, so that MLflow's UI opens on a useful table and on log-log curves.
+"""Saved views, so that MLflow's UI opens on a useful table and on curves that can be read.
 
 Their format is not documented. A release of MLflow that ignores them shows its default view.
 """
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from mlflow import MlflowClient
+VIEW = "mlflow.sharedViewState."  # An experiment's tag is this, followed by the view's key.
+GROUP, POSITION = "group", "position"  # These tags of a run filter and order the views.
 
-_TAG = "mlflow.sharedViewState.{}"
-_METRICS = (
-    "fit/exponent",
-    "bounds/exponent_predicted",
-    "fit/knee",
-    "bounds/law_ratio",
-    "optimize/final_log10_gap",
-)
-_OVERLAID = 150  # runs in one chart
+_OVERLAID = 150  # This many runs fit in one chart.
+_GROUP_VIEWS = 24
 
 
-def saved_views(axes: Sequence[str]) -> dict[str, str]:
-    """The experiment's tags."""
-    columns = [
-        *(f"params.`{key}`" for key in axes),
-        *(f"metrics.`{key}`" for key in _METRICS),
-        "tags.`ended_by`",
-        "tags.`status`",
-    ]
-    table: dict[str, Any] = {
+def saved_views(
+    columns: Sequence[str], curves: Sequence[str], groups: Sequence[str], created: int
+) -> dict[str, str]:
+    """An experiment's tags: its table, and the curves of each group and of all of them."""
+    table = {
         "selectedColumns": columns,
         "runsHiddenMode": "SHOW_ALL",
-        "orderByKey": "tags.`mlflow.runName`",
+        "orderByKey": f"tags.`{POSITION}`",
         "orderByAsc": True,
     }
-    curves = table | {
-        "searchFilter": "tags.kind = 'point'",
-        "compareRunSections": [
-            {
-                "uuid": "curves",
-                "name": "Convergence",
-                "display": True,
-                "isReordered": True,
-                "columns": 1,
-                "cardHeight": 440,
-            }
-        ],
-        "compareRunCharts": [_log_log_chart("optimize/gap")],
+    views = {"table": ("Table", table)}
+    for key, group in group_keys(groups).items():
+        name = f"Curves: {group}" if group else "Curves"
+        search = f"tags.{GROUP} = '{group}'" if group else "tags.kind = 'point'"
+        views[key] = name, table | _charts(curves) | {"searchFilter": search}
+    # The list of views shows the latest first.
+    return {
+        VIEW + key: json.dumps(
+            {"name": name, "createdAt": created - age, "state": json.dumps(view)}
+        )
+        for age, (key, (name, view)) in enumerate(views.items())
+    }
+
+
+def group_keys(groups: Sequence[str]) -> dict[str, str]:
+    """The key of each group's view. An empty group stands for every point."""
+    if len(groups) < 2:
+        return {"curves": ""}
+    others = {f"curves{number}": name for number, name in enumerate(groups[1:_GROUP_VIEWS], 2)}
+    return {"curves": groups[0], **others, "all": ""}
+
+
+def is_ours(tag: str) -> bool:
+    return re.fullmatch(rf"{re.escape(VIEW)}(table|all|curves\d*)", tag) is not None
+
+
+def _charts(curves: Sequence[str]) -> dict[str, Any]:
+    section = {"uuid": "curves", "name": "Convergence", "display": True, "isReordered": True}
+    return {
+        "compareRunSections": [section | {"columns": len(curves), "cardHeight": 440}],
+        "compareRunCharts": list(map(_chart, curves)),
         "isAccordionReordered": True,
     }
-    return {_TAG.format("table"): json.dumps(table), _TAG.format("curves"): json.dumps(curves)}
 
 
-def links(client: MlflowClient) -> dict[str, str]:
-    """Paths in the UI: into the latest sweep if there is one, and to the list of them all."""
-    everything = {"All": "/#/experiments"}
-    latest = client.search_experiments(
-        filter_string="tags.`pipeline.kind` = 'sweep'",
-        order_by=["creation_time DESC"],
-        max_results=1,
-    )
-    if not latest:
-        return everything
-    root = f"/#/experiments/{latest[0].experiment_id}/runs"
-    view = f"{root}?workflowType=machine_learning&viewStateShareKey="
-    found = {"Table": f"{view}table", "Curves": f"{view}curves&compareRunsMode=CHART"}
-    for run in client.search_runs(
-        [latest[0].experiment_id], "tags.kind = 'aggregate'", max_results=1
-    ):
-        found["Report"] = (
-            f"{root}/{run.info.run_id}/artifacts/report.html?workflowType=machine_learning"
-        )
-    return found | everything
-
-
-def _log_log_chart(metric: str) -> dict[str, Any]:
+def _chart(metric: str) -> dict[str, Any]:
+    """MLflow labels every tick below 10⁻⁶ as 0, so the metric is a logarithm on a linear axis."""
     return {
         "uuid": metric,
         "type": "LINE",
         "metricSectionId": "curves",
         "metricKey": metric,
         "selectedMetricKeys": [metric],
-        "scaleType": "log",
+        "scaleType": "linear",
         "xAxisScaleType": "log",
         "xAxisKey": "step",
         "lineSmoothness": 0,

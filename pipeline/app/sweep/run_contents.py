@@ -1,0 +1,84 @@
+"""What MLflow shows of a point, and of a sweep as a whole."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pipeline.aggregate import plots
+from pipeline.aggregate.analyses.point import summary
+from pipeline.aggregate.looseness import tightest
+from pipeline.aggregate.overview import settings
+from pipeline.aggregate.trouble import trouble_of
+from pipeline.aggregate.wording import counted, sentences
+from pipeline.app.sweep.folder import Manifest
+from pipeline.app.tracking.runs import NOTE, RunContent, as_markdown
+from pipeline.records import PointResult, Status, names
+from pipeline.report.sketch import sketch
+from pipeline.theory.bounds import BOUNDS
+
+LOOSENESS = "bounds/log10_looseness"
+# These curves are also logged as their logarithms, which the saved views draw.
+LOGARITHMS = {names.GAP: "optimize/log10_gap", plots.RISK: "optimize/log10_risk"}
+
+_CURVES = (*LOGARITHMS, names.DISTANCE, names.LAW, names.EIGENVALUE, *BOUNDS)
+
+
+def point_content(result: PointResult, name: str, tags: Mapping[str, str]) -> RunContent:
+    origin, trouble, bound = result.provenance, trouble_of(result), tightest(result)
+    note = sentences(trouble and f"Trouble, {trouble.state}: {trouble.cause}.", summary(result))
+    tags = {**tags, "kind": "point", "status": result.status.value, **result.remarks}
+    tags |= {NOTE: as_markdown(note)} | ({"tightest_bound": BOUNDS[bound[0]].name} if bound else {})
+    if origin.get("git_commit"):
+        tags["mlflow.source.git.commit"] = origin["git_commit"]
+    panels = {"gap.svg": plots.against_bounds(result, name)}
+    panels["risk.svg"] = plots.risk_panel([result], lambda _: "measured")
+    return RunContent(
+        name,
+        tags,
+        result.keys,
+        {**result.metrics, **({LOOSENESS: bound[1]} if bound else {})},
+        curves={key: result.curves[key] for key in _CURVES if key in result.curves},
+        failed=result.status is Status.FAILED,
+        started=origin["started"],
+        finished=origin["finished"],
+        logarithms=LOGARITHMS,
+        texts={file: sketch(panel) for file, panel in panels.items() if panel.ylim},
+    )
+
+
+def description(
+    manifest: Manifest, folder: Path, found: Mapping[str, Any], links: Mapping[str, str]
+) -> str:
+    """A sweep in Markdown. `found` is its summary, which is empty while it runs."""
+    values = settings(manifest.points.values())
+    axes = {
+        key for key in values if len({c[key] for c in manifest.points.values() if key in c}) > 1
+    }
+    shown = [key for key in values if key in axes or key in ("problem", "optimizer", "horizon")]
+    grid = "; ".join(f"{key} = {values[key]}" for key in shown)
+    parts = {
+        "Trouble": found.get("trouble"),
+        "Answer": found.get("answer") if found else "The sweep has not finished.",
+        "Grid": f"{counted(len(manifest.points), 'point')} of {manifest.experiment}: {grid}",
+        "Folder": str(folder.resolve()),
+        "Command": manifest.command,
+    }
+    lines = [f"**{head}:** {as_markdown(text[:900])}" for head, text in parts.items() if text]
+    opened = " · ".join(f"[{as_markdown(label)}]({link})" for label, link in links.items())
+    return "\n\n".join([*lines, f"**Open:** {opened}"] if links else lines)
+
+
+def summary_metrics(found: Mapping[str, Any]) -> dict[str, float]:
+    """How many rows of each table have each verdict, and the worst error of each prediction."""
+    metrics: dict[str, float] = defaultdict(float)
+    for section, rows in found.items():
+        for row in rows if isinstance(rows, list) else []:
+            if row.get("verdict"):
+                metrics[f"aggregate/{section}_{row['verdict']}"] += 1
+            for key, value in row.items():
+                predicted = row.get(f"{key}_predicted")
+                if predicted and all(isinstance(n, int | float) for n in (value, predicted)):
+                    name = f"aggregate/{section}_worst_{key}_error"
+                    metrics[name] = max(metrics[name], abs(value / predicted - 1))
+    return metrics

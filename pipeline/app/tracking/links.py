@@ -1,0 +1,70 @@
+"""Links into MLflow's UI. Each names its page, as an experiment's own page is about traces."""
+
+import json
+from collections.abc import Sequence
+from urllib.parse import quote, urlencode
+
+from mlflow import MlflowClient
+from mlflow.entities import Experiment
+
+from pipeline.app.tracking.store import KIND
+
+UPDATED = "pipeline.updated"  # This tag of an experiment is the time of its latest result, in ms.
+
+_RUNS = "workflowType=machine_learning"
+_RECENT = 5
+
+
+def view_link(experiment_id: str, key: str) -> str:
+    mode = "" if key == "table" else "&compareRunsMode=CHART"
+    return f"#/experiments/{experiment_id}/runs?{_RUNS}&viewStateShareKey={key}{mode}"
+
+
+def report_link(experiment_id: str, run_id: str) -> str:
+    return f"#/experiments/{experiment_id}/runs/{run_id}/artifacts/report.html?{_RUNS}"
+
+
+def comparison_link(sweeps: Sequence[Experiment]) -> str:
+    """The runs of several sweeps in one table."""
+    ids = json.dumps([sweep.experiment_id for sweep in sweeps])
+    query = {"experiments": ids, "searchFilter": "tags.kind = 'point'"}
+    return f"#/compare-experiments/s?{urlencode(query, quote_via=quote)}&{_RUNS}"
+
+
+def recent_links(client: MlflowClient) -> dict[str, dict[str, str]]:
+    """Labelled links under their headings: the latest sweeps, then the runs of other commands."""
+    ours = client.search_experiments(filter_string=f"tags.`{KIND}` != ''")
+    latest = sorted(ours, key=lambda found: -int(found.tags.get(UPDATED, found.creation_time or 0)))
+    sections = sweep_links(client, [e for e in latest if e.tags[KIND] == "sweep"][:_RECENT], 2)
+    for experiment in latest:
+        if experiment.tags[KIND] != "sweep":
+            sections[f"Runs of {experiment.name}"] = _single_runs(client, experiment)
+    return sections
+
+
+def sweep_links(
+    client: MlflowClient, sweeps: Sequence[Experiment], compared: int | None = None
+) -> dict[str, dict[str, str]]:
+    """Each sweep's table, curves and report, and the first `compared` of them side by side."""
+    sections = {}
+    for sweep in sweeps:
+        links = {key.title(): view_link(sweep.experiment_id, key) for key in ("table", "curves")}
+        # The report is on the aggregate, or else on the sweep's only point.
+        runs = client.search_runs([sweep.experiment_id], "tags.kind = 'aggregate'", max_results=1)
+        runs = runs or client.search_runs([sweep.experiment_id], "tags.kind = 'point'", 1, 1)
+        for run in runs:
+            if any(file.path == "report.html" for file in client.list_artifacts(run.info.run_id)):
+                links["Report"] = report_link(sweep.experiment_id, run.info.run_id)
+        sections[f"Sweep {sweep.name}"] = links
+    if len(together := sweeps[:compared]) > 1:
+        names = " and ".join(sweep.name for sweep in together)
+        sections[f"Sweeps {names}"] = {"Compare": comparison_link(together)}
+    return sections
+
+
+def _single_runs(client: MlflowClient, experiment: Experiment) -> dict[str, str]:
+    links = {"Table": f"#/experiments/{experiment.experiment_id}/runs?{_RUNS}"}
+    for run in client.search_runs([experiment.experiment_id], max_results=_RECENT):
+        label = f"{run.info.run_name} ({run.info.run_id[:6]})"
+        links[label] = report_link(experiment.experiment_id, run.info.run_id)
+    return links
