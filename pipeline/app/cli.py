@@ -10,7 +10,7 @@ from pipeline import __version__
 from pipeline.app import interrupts
 from pipeline.errors import InputError, RunError
 
-COMMANDS = ("ui", "report", "forecast", "fit")
+COMMANDS = ("ui", "report", "compare", "forecast", "fit")
 
 
 def main() -> int:

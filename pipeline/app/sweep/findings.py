@@ -24,6 +24,7 @@ from pipeline.app.sweep.folder import Manifest, SweepFolder
 from pipeline.charts import Findings, Page, Table
 from pipeline.errors import InputError
 from pipeline.records import Key, PointResult, Status, names
+from pipeline.report.files import write_bytes
 from pipeline.report.terminal import note
 
 _SUMMARY_FORMAT = 1
@@ -117,6 +118,11 @@ def stored_analysis(manifest: Manifest) -> Analyse | None:
         with suppress(InputError):
             return find_analysis(manifest.analysis)
     return None
+
+
+def write_json(path: Path, document: Mapping[str, Any]) -> None:
+    text = json.dumps(_for_json(document), indent=1, ensure_ascii=False, allow_nan=False)
+    write_bytes(path, text.encode(errors="replace"))
 
 
 def note_failures(results: Sequence[PointResult]) -> None:

@@ -1,10 +1,8 @@
 """Makes an MLflow experiment match a sweep's folder: one run for each point, one for the whole."""
 
-import hashlib
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mlflow import MlflowClient
@@ -17,26 +15,27 @@ from pipeline.app.sweep.folder import SweepFolder
 from pipeline.app.sweep.result_file import read_result
 from pipeline.app.tracking import links, views
 from pipeline.app.tracking.runs import (
+    HIDDEN,
     NOTE,
     RunContent,
     amend_run,
+    attach_report,
     changed_tags,
-    replace_artifacts,
-    report_files,
     write_run,
 )
 from pipeline.app.tracking.store import KIND, find_sweep, free_name, get_or_create_experiment
 from pipeline.records import names
+from pipeline.theory.bounds import strongly_convex
 
 _AGGREGATE = "aggregate"
-_NAMED = "pipeline.named"  # It has the folder's name and the experiment's, as last set here.
-_ATTACHED = "pipeline.report"  # It has a digest of a run's report, and the names of its files.
+_NAMED = f"{HIDDEN}named"  # It has the folder's name and the experiment's, as last set here.
 _COLUMNS = (
     names.FINAL_GAP,
     plots.FINAL_RISK,
     names.EXPONENT,
     names.EXPONENT_PREDICTED,
     run_contents.LOOSENESS,
+    names.slack(names.bound(strongly_convex.name)),
     names.KNEE,
     names.LAW_RATIO,
 )
@@ -76,7 +75,6 @@ class Mirror:
 
     def log_report(self) -> None:
         """A single point carries its own report; a sweep's goes on a run of its own."""
-        files = report_files(self.folder.path)
         found = json.loads((self.folder.path / "summary.json").read_bytes())
         if self.manifest.analysis == "point":
             if earlier := self._earlier.get(_AGGREGATE):
@@ -85,7 +83,7 @@ class Mirror:
         else:
             run_id = self._log_aggregate(found)
         if run_id:
-            self._attach(run_id, files)
+            attach_report(self.client, run_id, self.folder.path)
         self._describe(found, run_id)
 
     def _log_aggregate(self, found: Mapping[str, Any]) -> str:
@@ -99,13 +97,6 @@ class Mirror:
         metrics |= run_contents.summary_metrics(found)
         metrics["aggregate/points"] = len(self.manifest.points)
         return self._log(RunContent(_AGGREGATE, tags, params, metrics), keep)
-
-    def _attach(self, run_id: str, files: Sequence[Path]) -> None:
-        stamp = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:20]
-        attached = json.loads(self.client.get_run(run_id).data.tags.get(_ATTACHED, "[null]"))
-        if attached[0] != stamp:
-            replace_artifacts(self.client, run_id, files, earlier=attached[1:])
-            self.client.set_tag(run_id, _ATTACHED, json.dumps([stamp, *(f.name for f in files)]))
 
     def _log(self, content: RunContent, keep: bool) -> str:
         key = content.tags["point_id"]
@@ -131,7 +122,9 @@ class Mirror:
         curves = [logarithms[key] for key in logarithms if key in seen or key == names.GAP]
         tags = views.saved_views(columns, curves, groups, self._experiment.creation_time)
         opened = {"report": links.report_link(self._id, report_run)} if report_run else {}
-        opened |= {key: links.view_link(self._id, key) for key in ("table", "curves")}
+        opened["table"] = links.view_link(self._id, "table")
+        for key, group in views.group_keys(groups).items():
+            opened[f"curves at {group}" if group else "all curves"] = links.view_link(self._id, key)
         note = run_contents.description(self.manifest, self.folder.path, found, opened)
         self._set_tags(tags | {NOTE: note, links.UPDATED: str(int(1000 * time.time()))})
 

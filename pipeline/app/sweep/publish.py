@@ -1,6 +1,5 @@
 """From a folder's results to all that people see: tables, the report, and MLflow."""
 
-import json
 import shlex
 import textwrap
 
@@ -8,13 +7,12 @@ from pipeline.aggregate.overview import counts, point_row
 from pipeline.aggregate.trouble import troubles
 from pipeline.app import program
 from pipeline.app.config.plan import Analyse
-from pipeline.app.sweep.findings import Outcome, note_failures
+from pipeline.app.sweep.findings import Outcome, note_failures, write_json
 from pipeline.app.sweep.folder import Manifest, SweepFolder
 from pipeline.app.sweep.writer import Writer
 from pipeline.charts import Findings
 from pipeline.errors import RunError
 from pipeline.records import Status
-from pipeline.report.files import write_bytes
 from pipeline.report.spreadsheet import write_csv
 from pipeline.report.terminal import note, print_table
 
@@ -77,6 +75,5 @@ def _print_findings(findings: Findings, analysis: str) -> None:
 def _write_report(folder: SweepFolder, outcome: Outcome) -> None:
     from pipeline.report.page import write_page  # Matplotlib loads only once it is needed
 
-    text = json.dumps(outcome.summary(), indent=1, ensure_ascii=False, allow_nan=False)
-    write_bytes(folder.path / "summary.json", text.encode(errors="replace"))
+    write_json(folder.path / "summary.json", outcome.summary())
     write_page(folder.path, outcome.page())

@@ -1,5 +1,6 @@
 """What MLflow shows of a point, and of a sweep as a whole."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,10 +18,11 @@ from pipeline.records import PointResult, Status, names
 from pipeline.report.sketch import sketch
 from pipeline.theory.bounds import BOUNDS
 
-LOOSENESS = "bounds/log10_looseness"
+LOOSENESS = "bounds/tightest_log10_slack"
 # These curves are also logged as their logarithms, which the saved views draw.
 LOGARITHMS = {names.GAP: "optimize/log10_gap", plots.RISK: "optimize/log10_risk"}
 
+_LONGEST_PART, _LONGEST_NOTE = 900, 4800  # MLflow cuts a tag at 5,000 characters.
 _CURVES = (*LOGARITHMS, names.DISTANCE, names.LAW, names.EIGENVALUE, *BOUNDS)
 
 
@@ -64,9 +66,15 @@ def description(
         "Folder": str(folder.resolve()),
         "Command": manifest.command,
     }
-    lines = [f"**{head}:** {as_markdown(text[:900])}" for head, text in parts.items() if text]
-    opened = " · ".join(f"[{as_markdown(label)}]({link})" for label, link in links.items())
-    return "\n\n".join([*lines, f"**Open:** {opened}"] if links else lines)
+    note = "\n\n".join(
+        f"**{head}:** {textwrap.shorten(as_markdown(text), _LONGEST_PART, placeholder=' …')}"
+        for head, text in parts.items()
+        if text
+    )
+    for index, (label, link) in enumerate(links.items()):
+        entry = (" · " if index else "\n\n**Open:** ") + f"[{as_markdown(label)}]({link})"
+        note += entry if len(note + entry) < _LONGEST_NOTE else ""
+    return note
 
 
 def summary_metrics(found: Mapping[str, Any]) -> dict[str, float]:

@@ -2,33 +2,27 @@
 
 import json
 from collections.abc import Sequence
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from mlflow import MlflowClient
 from mlflow.entities import Experiment
 
+from pipeline.app.tracking.runs import HIDDEN
 from pipeline.app.tracking.store import KIND
+from pipeline.app.tracking.views import VIEW
 
-UPDATED = "pipeline.updated"  # This tag of an experiment is the time of its latest result, in ms.
+UPDATED = f"{HIDDEN}updated"  # This tag of an experiment is the time of its last change, in ms.
 
 _RUNS = "workflowType=machine_learning"
 _RECENT = 5
 
 
 def view_link(experiment_id: str, key: str) -> str:
-    mode = "" if key == "table" else "&compareRunsMode=CHART"
-    return f"#/experiments/{experiment_id}/runs?{_RUNS}&viewStateShareKey={key}{mode}"
+    return f"#/experiments/{experiment_id}/runs?{_view(key)}"
 
 
 def report_link(experiment_id: str, run_id: str) -> str:
     return f"#/experiments/{experiment_id}/runs/{run_id}/artifacts/report.html?{_RUNS}"
-
-
-def comparison_link(sweeps: Sequence[Experiment]) -> str:
-    """The runs of several sweeps in one table."""
-    ids = json.dumps([sweep.experiment_id for sweep in sweeps])
-    query = {"experiments": ids, "searchFilter": "tags.kind = 'point'"}
-    return f"#/compare-experiments/s?{urlencode(query, quote_via=quote)}&{_RUNS}"
 
 
 def recent_links(client: MlflowClient) -> dict[str, dict[str, str]]:
@@ -58,8 +52,22 @@ def sweep_links(
         sections[f"Sweep {sweep.name}"] = links
     if len(together := sweeps[:compared]) > 1:
         names = " and ".join(sweep.name for sweep in together)
-        sections[f"Sweeps {names}"] = {"Compare": comparison_link(together)}
+        sections[f"Sweeps {names}"] = _side_by_side(together)
     return sections
+
+
+def _view(key: str) -> str:
+    return f"{_RUNS}&viewStateShareKey={key}" + "&compareRunsMode=CHART" * (key != "table")
+
+
+def _side_by_side(sweeps: Sequence[Experiment]) -> dict[str, str]:
+    """The runs of several sweeps together, in the views of the first."""
+    ids = quote(json.dumps([sweep.experiment_id for sweep in sweeps], separators=(",", ":")))
+    keys = {"Tables": "table", "Overlay": "all" if f"{VIEW}all" in sweeps[0].tags else "curves"}
+    return {
+        label: f"#/compare-experiments/s?experiments={ids}&{_view(key)}"
+        for label, key in keys.items()
+    }
 
 
 def _single_runs(client: MlflowClient, experiment: Experiment) -> dict[str, str]:

@@ -1,16 +1,20 @@
 """Writing one run in as few calls as MLflow allows."""
 
+import hashlib
+import json
 import math
 import re
+import tempfile
 import time
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from pipeline.numerics import LOG_10
@@ -19,9 +23,11 @@ from pipeline.report.files import attachments
 
 NOTE = "mlflow.note.content"  # The UI shows this tag as a description, in Markdown.
 COLOUR, _NAME = "mlflow.runColor", "mlflow.runName"
+HIDDEN = "mlflow.pipeline."  # The UI does not list the tags that start like MLflow's own.
 
 # People can edit these tags in the UI. Each has a twin with a digest of what was last written here.
-_EDITABLE = {NOTE: "pipeline.note", COLOUR: "pipeline.colour", _NAME: "pipeline.name"}
+_EDITABLE = {NOTE: f"{HIDDEN}note", COLOUR: f"{HIDDEN}colour", _NAME: f"{HIDDEN}name"}
+_REPORT = f"{HIDDEN}report"  # It has a digest of a run's report, and the names of its files.
 # MLflow pays for each value. The result files keep every checkpoint.
 _MAIN_POINTS = 40
 _OTHER_POINTS = 12
@@ -48,13 +54,11 @@ class RunContent:
 def write_run(client: MlflowClient, experiment_id: str, content: RunContent) -> str:
     """The run is ended last, so one that is still running was cut short."""
     started, finished = int(1000 * content.started), int(1000 * content.finished)
-    run_id: str = client.create_run(experiment_id, started, _tags({}, content)).info.run_id
+    run = client.create_run(experiment_id, started, _tags({}, content))
+    run_id: str = run.info.run_id
     params = [Param(_legal(key), _as_text(value)) for key, value in content.params.items()]
     client.log_batch(run_id, _numbers(content) + _curves(content), params)
-    for path in content.artifacts:
-        client.log_artifact(run_id, str(path))
-    for name, text in content.texts.items():
-        client.log_text(run_id, text, name)
+    _upload(client, run, content.artifacts, content.texts)
     client.set_terminated(run_id, "FAILED" if content.failed else "FINISHED", finished)
     return run_id
 
@@ -65,8 +69,7 @@ def amend_run(client: MlflowClient, run: Run, content: RunContent) -> None:
     tags = [RunTag(*pair) for pair in _tags(run.data.tags, content).items()]
     metrics = [metric for metric in _numbers(content) if logged.get(metric.key) != metric.value]
     if curves := [metric for metric in _curves(content) if metric.key not in logged]:
-        for name, text in content.texts.items():  # The release that logged the run drew none.
-            client.log_text(run_id, text, name)
+        _upload(client, run, (), content.texts)  # The release that logged the run drew none.
     if tags or metrics or curves:
         client.log_batch(run_id, metrics + curves, tags=tags)
 
@@ -85,15 +88,16 @@ def changed_tags(current: Mapping[str, str], wanted: Mapping[str, str]) -> dict[
     return {key: value for key, value in tags.items() if current.get(key) != value}
 
 
-def replace_artifacts(
-    client: MlflowClient, run_id: str, files: Sequence[Path], earlier: Iterable[str]
-) -> None:
-    """Upload a report's files, and delete those of the `earlier` ones that it no longer has."""
-    for path in files:
-        client.log_artifact(run_id, str(path))
-    for name in set(earlier) - {path.name for path in files}:
-        uri = client.get_run(run_id).info.artifact_uri
-        get_artifact_repository(uri, tracking_uri=client.tracking_uri).delete_artifacts(name)
+def attach_report(client: MlflowClient, run_id: str, folder: Path) -> None:
+    """Give a run the report in a folder, in place of the one that it had."""
+    run, files = client.get_run(run_id), report_files(folder)
+    stamp = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:20]
+    earlier_stamp, *earlier = json.loads(run.data.tags.get(_REPORT, "[null]"))
+    if stamp != earlier_stamp:
+        repository, names = _upload(client, run, files, {}), [path.name for path in files]
+        for name in set(earlier) - set(names):
+            repository.delete_artifacts(name)
+        client.set_tag(run_id, _REPORT, json.dumps([stamp, *names]))
 
 
 def report_files(folder: Path) -> list[Path]:
@@ -105,6 +109,19 @@ def report_files(folder: Path) -> list[Path]:
 def as_markdown(text: str) -> str:
     """Text that stays text in a description."""
     return re.sub(r"([\\`*_\[\]<>&#|~])", lambda mark: f"&#{ord(mark[0])};", text)
+
+
+def _upload(
+    client: MlflowClient, run: Run, files: Iterable[Path], texts: Mapping[str, str]
+) -> ArtifactRepository:
+    """The client's own calls would read the whole run back first, to learn where its files go."""
+    repository = get_artifact_repository(run.info.artifact_uri, tracking_uri=client.tracking_uri)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in texts.items():
+            Path(folder, name).write_bytes(text.encode(errors="replace"))
+        for path in [*files, *Path(folder).iterdir()]:
+            repository.log_artifact(str(path))
+    return repository
 
 
 def _tags(current: Mapping[str, str], content: RunContent) -> dict[str, str]:

@@ -20,7 +20,7 @@ def saved_views(
 ) -> dict[str, str]:
     """An experiment's tags: its table, and the curves of each group and of all of them."""
     table = {
-        "selectedColumns": columns,
+        "selectedColumns": ["attributes.`Experiment Name`", *columns],
         "runsHiddenMode": "SHOW_ALL",
         "orderByKey": f"tags.`{POSITION}`",
         "orderByAsc": True,
