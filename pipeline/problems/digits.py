@@ -3,12 +3,14 @@
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline.numerics import Floats
-from pipeline.problems.base import Prepared, Problem, pack, require_memory, unpack
+from pipeline.problems.base import Holdout, Prepared, Problem, pack_split, require_memory, unpack
 from pipeline.records import Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, whole
 from pipeline.spectra import decomposition
+from pipeline.spectra.holdout import count_held, held_rows
 from pipeline.theory.kernels import on_sphere, relu_features
 
 _IMAGES = 1797
@@ -18,28 +20,40 @@ class Digits(Problem):
     """The pixels are centred, and the ten one-hot columns of the label are the targets."""
 
     d: Annotated[int, whole(1, 10**12)]
+    holdout: Holdout = 0.0
 
     def check(self, at: Coordinates) -> None:
+        count_held(_IMAGES, self.holdout)
         require_memory(self.memory(), f"problem.d={self.d}")
 
     def memory(self) -> float:
-        return decomposition.memory(_IMAGES, self.d)
+        return decomposition.memory(_IMAGES, self.d) + 8 * _IMAGES * self.d
 
     def traits(self, at: Coordinates, resolution: Resolution) -> Traits:
-        return Traits(work=min(_IMAGES, self.d), spectral=True, strongly_convex=True)
+        return Traits(work=min(self._training_rows, self.d), spectral=True, strongly_convex=True)
 
     def sample(self, seed: int) -> tuple[Floats, Floats]:
-        """The features and the targets."""
+        """The features and the targets of every image, centred on the training rows."""
         from sklearn.datasets import load_digits
 
         pixels, labels = load_digits(return_X_y=True)
-        pixels = (pixels - pixels.mean(axis=0)) / pixels.max()
+        training = ~self.held(seed)
+        pixels = (pixels - pixels[training].mean(axis=0)) / pixels.max()
         weights = on_sphere(np.random.default_rng(seed), self.d, pixels.shape[1])
         targets = np.eye(10)[labels]
-        return relu_features(pixels, weights, order=1), targets - targets.mean(axis=0)
+        return relu_features(pixels, weights, order=1), targets - targets[training].mean(axis=0)
+
+    def held(self, seed: int) -> NDArray[np.bool]:
+        return held_rows(_IMAGES, _IMAGES - self._training_rows, seed)
 
     def prepare(self, seed: int) -> Prepared:
-        return pack(decomposition.least_squares(*self.sample(seed), sampled_from=(_IMAGES, self.d)))
+        (features, targets), held, rows = self.sample(seed), self.held(seed), self._training_rows
+        parts = features[~held], targets[~held], features[held], targets[held]
+        return pack_split(*decomposition.with_held_out(*parts, sampled_from=(rows, self.d)), rows)
 
     def build(self, at: Coordinates, resolution: Resolution, prepared: Prepared) -> Spectrum:
         return unpack(prepared, at)
+
+    @property
+    def _training_rows(self) -> int:
+        return _IMAGES - count_held(_IMAGES, self.holdout)

@@ -21,6 +21,7 @@ from pipeline.spectra.locations import Locations
 Count = Annotated[int, whole(1, 10**12)]
 
 _LARGEST_DRAW = 3000
+_DRAWN_DECADES = 22  # Singular values resolve eigenvalues over this many.
 _DECADES = 140  # The squares of the eigenvalues and of the targets must fit in a float.
 
 
@@ -73,6 +74,11 @@ class RandomDesign(Problem):
                 raise InputError(
                     f"{size} is too large to draw: use at most {_LARGEST_DRAW}, or set "
                     "problem.draws=0, or give problem.largest_draw to draw only the small sizes"
+                )
+            if at.alpha * math.log10(model.size) > _DRAWN_DECADES:
+                raise InputError(
+                    f"a draw at {size} with alpha={at.alpha:g} would lose its last eigenvalues to "
+                    "rounding: lower either, or set problem.draws=0"
                 )
             require_memory(40 * model.size * self.drawn_modes(at), f"a draw at {size}")
 

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import lzma
 import pickle
 
 import numpy as np
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 
 from pipeline.errors import InputError
 from pipeline.readers import files
-from pipeline.readers.table import TableOptions, find_column, parse_table, read_table
+from pipeline.readers.options import TableOptions
+from pipeline.readers.table import find_column, parse_table, read_table
 
 CLEAN = "size,âge,price\n1.5,30,1200.25\n-0.25,41,980.5\n3.75,52,2100.75\n2.5,23,1500.5\n"
 VALUES = [[1.5, 30, 1200.25], [-0.25, 41, 980.5], [3.75, 52, 2100.75], [2.5, 23, 1500.5]]
@@ -58,6 +60,20 @@ SAVED = {
     "minus sign": CLEAN.replace("-", "−"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "UTF-32": CLEAN.encode("utf-32"),
+    "CR CR LF": CLEAN.replace("\n", "\r\r\n"),
+    "end-of-file mark": CLEAN + "\x1a",
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "bars and decimal commas": GERMAN.replace(";", "|"),
+    "blanks and decimal commas": GERMAN.replace(";", " "),
+    "tabs and decimal commas": GERMAN.replace(";", "\t"),
+    "groups above the names": "house,house,sale\n" + CLEAN,
+    "merged groups above the names": "house,,sale\n" + CLEAN,
+    "details of the export": "".join(f"Key{n}: value\n" for n in range(3)) + GERMAN,
+    "title with two commas": "Houses, flats, cabins\n" + GERMAN,
+    "blanks after quotes": '"size" ,"âge" ,"price" \n' + BODY,
+    "mean": CLEAN + "Mean,36.5,1445.5\n",
 }
 
 
@@ -158,7 +174,7 @@ def test_refusals_name_the_cause(read, content, cause):
 
 
 def test_the_size_limit_holds_for_what_a_file_unpacks_to(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    monkeypatch.setitem(files.LIMITS, "bytes", 1000)
     with pytest.raises(InputError, match="limit"):
         read(gzip.compress(CLEAN.encode() * 100))
 
@@ -234,3 +250,34 @@ def test_the_index_of_a_parquet_file_is_not_lost(read, index):
     frame = pd.DataFrame(VALUES, columns=HEADER.split(","))
     assert read(frame.set_index(index).to_parquet()).frame.to_numpy().tolist() == VALUES
     assert read(frame.set_index(index, drop=False).to_parquet()).frame.to_numpy().tolist() == VALUES
+
+
+@pytest.mark.parametrize("cell", ["a;b", "x|y|z", "2024-05-01 10:00", "one two", '"p, q"', "α→β"])
+@pytest.mark.parametrize("title", ["", "My houses\n"])
+def test_signs_inside_cells_do_not_change_the_delimiter(read, cell, title):
+    frame = read(f"{title}tag,{HEADER}\n" + "".join(f"{cell},{r}\n" for r in BODY.split())).frame
+    assert frame.to_numpy().tolist() == [[cell.strip('"'), *row] for row in VALUES]
+
+
+@pytest.mark.parametrize("name", ["Größe", "Fläche m²", "año", "température °C", "prix €"])
+@pytest.mark.parametrize("copies", [1, 500])
+def test_western_names_from_windows(read, name, copies):
+    content = CLEAN.replace("âge", name) + BODY * copies
+    assert list(read(content.encode("cp1252")).frame) == ["size", name, "price"]
+
+
+@pytest.mark.parametrize("delimiter", ",\t ")
+def test_three_decimals_throughout_are_decimals(read, delimiter):
+    content = "step,loss\n1,3.450\n2,2.125\n3,1.875\n".replace(",", delimiter)
+    assert read(content).frame["loss"].tolist() == [3.45, 2.125, 1.875]
+
+
+def test_one_column_of_words_with_blanks(read):
+    labels = ["not spam", "spam", "not spam", "not spam", "not spam"]
+    assert read("\n".join(["label", *labels, ""])).frame["label"].tolist() == labels
+
+
+def test_r_writes_no_name_above_the_names_of_the_rows(read):
+    rows = "".join(f'"{at}" {row}\n' for at, row in enumerate(BODY.split(), 1))
+    frame = read(f"{HEADER}\n{rows}".replace(",", " ")).frame
+    assert frame[HEADER.split(",")].to_numpy().tolist() == VALUES
