@@ -32,6 +32,7 @@ from pipeline.settings import Coordinates
 from pipeline.theory.bounds import Bound, first_violation
 from pipeline.theory.constants import Constants, PowerLaws, gap_exponent
 from pipeline.theory.laws import Law
+from pipeline.theory.regimes import regime
 
 _KEPT_MODES = 400  # The spectrum's figure needs no more.
 _STRETCHED = "the schedule is stretched to the horizon, so only its final gap follows a law"
@@ -192,10 +193,8 @@ def _check_law(
                 law.require(constants, gap_exponent(alpha, beta))
                 asymptote = law.asymptote(gap_exponent(alpha, beta), alpha)
                 record.add({names.EXPONENT_PREDICTED: asymptote.exponent})
-                record.note(
-                    names.REGIME,
-                    Verdict.BORDER if asymptote.is_border(point.at.horizon) else "power law",
-                )
+                ended = record.notes[names.ENDED_BY]
+                record.note(names.REGIME, regime(law, asymptote, constants, ended))
         laws = point.problem.power_laws(point.at)
         if laws is None:
             if spectrum_fit is None or not isinstance(constants.problem, Spectrum):

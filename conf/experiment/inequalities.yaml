@@ -12,10 +12,6 @@ hydra:
     cases:
       - problem: logistic
         lambda_k: 0,10
-      - problem: hinge
+      - problem: hinge,absolute_deviations
         optimizer: subgradient
-        optimizer.output: average
-      - problem: hinge
-        optimizer: sgd
-        optimizer.schedule: constant
         optimizer.output: average

@@ -132,7 +132,8 @@ def _outcome(matches: Sequence[Match], first: str, other: str) -> str:
         text = f"{where} is {' to '.join(ends)} times that of {first}"
         if len(ends) > 1:
             lower = sum(ratio < -_SAME for ratio in ratios)
-            text += f" (median {from_log10(statistics.median(ratios))}), and lower at {lower:,}"
+            text += f" (median {from_log10(statistics.median(ratios))})"
+            text += f", and lower at {lower:,} of them" * (0 < lower < len(ratios))
         found.append(f"{text}.")
     lacking = f"No point of {other} that converged has one counterpart in {first} that did too."
     return " ".join(found) or lacking
@@ -176,11 +177,12 @@ def _points(matches: Sequence[Match], sweeps: Sequence[Compared]) -> Table:
     for match in matches:
         for name, points in match.items():
             pairs = _pairs([match], sweeps[0].name, name, names.FINAL_GAP)
+            ratio = pairs[0][1] - pairs[0][0] if pairs and name != sweeps[0].name else None
             rows += [
                 {"sweep": name, **point.keys, "status": point.status.value}
                 | {"final_log10_gap": point.metrics.get(names.FINAL_GAP)}
                 | {"final_log10_risk": point.metrics.get(plots.FINAL_RISK)}
-                | {"log10_gap_ratio": y - x for x, y in pairs if name != sweeps[0].name}
+                | {"log10_gap_ratio": ratio}
                 | {"exponent": point.metrics.get(names.EXPONENT)}
                 | {"knee": point.metrics.get(names.KNEE)}
                 for point in points
@@ -203,27 +205,24 @@ def _overlay(
     sweeps: Sequence[Compared],
 ) -> Chart:
     """A colour for each sweep, and a panel for each of a few settings that they share."""
-    members = [[result for points in match.values() for result in points] for match in matches]
-    configs = [
-        {
-            key: points[0].keys[key]
-            for key in shared
-            if len({p.keys.get(key) for p in points}) == 1 and key in points[0].keys
-        }
-        for points in members
-    ]
-    axes, panels = varying(configs), []
-    for match, config in some(list(zip(matches, configs, strict=True)), 6):
+    axes = varying([config for sweep in sweeps for config in sweep.configs])
+    axes, panels = [key for key in axes if key in shared], []
+    for match in some(matches, 6):
+        members = [result.keys for points in match.values() for result in points]
+        fixed = [key for key in axes if len({keys.get(key) for keys in members}) == 1]
         lines = [
             line
             for colour, sweep in enumerate(sweeps)
             for result in some(match.get(sweep.name, []), 8)
             for line in plots.series(result, curve, label=sweep.name, colour=colour)
         ]
-        panel = plots.gap_panel(plots.nested(lines), name_by(config, axes))
+        panel = plots.gap_panel(
+            plots.nested(lines), name_by(members[0], fixed) if fixed and members else ""
+        )
         panels += [replace(panel, ylabel=ylabel)] * bool(lines)
     which = f"{len(panels)} of the {len(matches):,}" if len(matches) > 6 else "the"
-    caption = f"The curves at {which} settings that the sweeps share. A wide line lies under a narrow one."
+    matched = f" at {which} settings that they share" * (len(matches) > 1)
+    caption = f"The sweeps' curves{matched}. A wide line lies under a narrow one."
     return Chart(name, caption, panels)
 
 

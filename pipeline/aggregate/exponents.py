@@ -3,6 +3,7 @@
 import numpy as np
 
 from pipeline.aggregate.groups import Results, Row, grouped, labeller, law_of, some
+from pipeline.aggregate.plots import nested
 from pipeline.aggregate.tables import judged, keyed_table
 from pipeline.charts import Panel, Series, Table
 from pipeline.records import PointResult, Verdict, names
@@ -46,7 +47,10 @@ def phase_panel(results: Results) -> Panel:
             members = [r for r in group if _is_border(r) == at_border]
             x, y = [omega(r) or 0 for r in members], [r.metrics[names.EXPONENT] for r in members]
             if members and at_border:
-                lines += [Series(x, y, "near a border", "rings"), Series(x, y, "", "dots", colour)]
+                lines += [
+                    Series(x, y, "near a border", "rings", width=2),
+                    Series(x, y, "", "dots", colour),
+                ]
             elif members:
                 lines.append(Series(x, y, label(group[0]), "dots", colour))
         if names.EXPONENT_PREDICTED in group[0].metrics:
@@ -54,6 +58,8 @@ def phase_panel(results: Results) -> Panel:
             grid = np.linspace(0, 1.05 * max(omega(r) or 0 for r in group), 201)[1:]
             exponents = [law.asymptote(value, alpha).exponent for value in grid]
             lines.append(Series(grid, exponents, "", "dashed", colour))
+            lines.append(Series([], [], "law, in the colour of its method", "dashed"))
+    lines = nested(lines)
     return Panel(
         "gradient descent's exponent ω", "fitted exponent", lines, xscale="linear", yscale="linear"
     )

@@ -14,7 +14,13 @@ T = TypeVar("T")
 Results: TypeAlias = Sequence[PointResult]
 Row: TypeAlias = dict[str, Any]
 
-_SYMBOLS = {"alpha": "α", "beta": "β", "lambda_k": "λk", "step_size": "step"}
+_SYMBOLS = {
+    "alpha": "α",
+    "beta": "β",
+    "lambda_k": "λk",
+    "step_size": "step",
+    "problem.condition": "L/μ",
+}
 
 
 def converged(results: Results, having: str = "") -> list[PointResult]:

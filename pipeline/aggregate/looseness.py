@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.aggregate.groups import Results, Row, grouped, shared_keys
 from pipeline.aggregate.tables import holds, keyed_table, ruling
-from pipeline.charts import Table
+from pipeline.charts import Table, Tex
 from pipeline.numerics import LOG_10, log
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.bounds import BOUNDS
@@ -81,12 +81,13 @@ def guarantees_table(results: Results) -> Table:
     """What each bound states, where it holds, and why it does not apply elsewhere."""
     rows = [
         {"name": BOUNDS[key].name, "formula": BOUNDS[key].formula, "source": BOUNDS[key].source}
+        | {"statement": Tex(BOUNDS[key].tex) or BOUNDS[key].formula}
         | _tally(results, key)
         for key in _checked(results)
     ]
     columns = {
         "name": "bound",
-        "formula": "states",
+        "statement": "states",
         "holds": "holds at",
         "broken": "broken at",
         "verdict": "verdict",

@@ -47,7 +47,7 @@ def bounds(result: PointResult) -> list[Series]:
         line
         for index, key in enumerate([*drawn, names.bound("sgd")])
         for line in series(
-            result, key, label=BOUNDS[key].name, style="dotted", colour=BOUND_COLOUR + index % 8
+            result, key, label=BOUNDS[key].label, style="dotted", colour=BOUND_COLOUR + index % 8
         )
     ]
 
@@ -99,9 +99,12 @@ def nested(lines: Sequence[Series]) -> list[Series]:
     """Each colour is drawn narrower than the one before, so that curves that coincide all show."""
     measured = [s for s in lines if s.style in ("line", "dots") and s.colour is not None]
     colours = list(dict.fromkeys(line.colour for line in measured))
-    widest = min(0.5 + 0.55 * len(colours), 2.8)
-    widths = dict(zip(colours, np.linspace(widest, 0.7, len(colours)), strict=True))
-    return [replace(s, width=float(widths[s.colour])) if s in measured else s for s in lines]
+    widest = min(0.45 + 0.55 * len(colours), 2.8)
+    widths = dict(zip(colours, np.linspace(widest, 0.8, len(colours)).tolist(), strict=True))
+    return [
+        replace(s, width=widths[s.colour] + 0.5 * (s.style == "dots")) if s in measured else s
+        for s in lines
+    ]
 
 
 def spectrum_panel(result: PointResult, title: str = "") -> Panel:

@@ -38,6 +38,7 @@ GLOSSARY = {
     "C": "the law's constant, LΔ²/(2α(γL)^ω)",
     "Δ": "the size of the initial error in the top mode",
     "Γ": "the gamma function; with two arguments, the upper incomplete one",
+    "pₖ": "the method's polynomial: k steps multiply the mode of curvature h by pₖ(h)",
     "d": "the dimension: the number of modes or of features",
     "n": "the number of samples",
     "m": "the dimension of the inputs",
@@ -86,7 +87,9 @@ def _texts(findings: Findings) -> Iterator[str]:
         yield from (statement, _letters(tex))
     for table in (table for table in findings.tables.values() if table.rows):
         yield from (table.title, table.caption, *table.columns.values())
-        for key in filter(table.columns.__contains__, ("formula", "quantity", "reason", "verdict")):
+        for key in filter(
+            table.columns.__contains__, ("formula", "statement", "quantity", "reason", "verdict")
+        ):
             yield from map(_letters, sorted({str(row.get(key) or "") for row in table.rows}))
 
 
@@ -104,6 +107,7 @@ def _letters(tex: str) -> str:
     tex = (
         re.sub(r"\ba_", "aₖ ", tex.replace(r"\mathrm{d}", " "))
         .replace("h_1", "h₁")
+        .replace("p_k", "pₖ")
         .replace("h_i", "hᵢ")
         .replace("_", " ")
     )

@@ -3,12 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from pipeline.aggregate.groups import Results, law_of, name_by, varying
 from pipeline.aggregate.wording import capitalized, counted, listing
 from pipeline.numerics import log
 from pipeline.records import Key, PointResult, Status, names
+
+_Config: TypeAlias = Mapping[str, Key]
 
 _LEAST_FALL = 0.01  # A stuck gap loses less than this share over the last tenfold of steps.
 _CONVERGED = 1e-13  # Below this share of its start, a gap may rest on rounding.
@@ -30,7 +32,7 @@ def trouble_of(result: PointResult) -> Trouble | None:
 
 def troubles(
     results: Results,
-    absent: Sequence[tuple[Mapping[str, Key], str]] = (),
+    absent: Sequence[tuple[_Config, str]] = (),
     states: Sequence[str] = ("missing", "failed", "diverged", "stuck"),
 ) -> list[str]:
     """A sentence for each cause, in the order of `states`, and then the points' own warnings.
@@ -44,10 +46,10 @@ def troubles(
         if trouble := trouble_of(result):
             configs[trouble].append(result.keys)
     grid = [result.keys for result in results] + [config for config, _ in absent]
-    axes, lines = varying(grid), []
+    lines = []
     for state in states:
         found = [trouble for trouble in configs if trouble.state == state]
-        lines += [_sentence(t, configs[t], len(grid), axes) for t in found[:_NAMED_CAUSES]]
+        lines += [_sentence(t, configs[t], grid) for t in found[:_NAMED_CAUSES]]
         if rest := sum(len(configs[trouble]) for trouble in found[_NAMED_CAUSES:]):
             lines.append(f"{rest:,} more are {state}; the table of points has their causes.")
     return lines + [f"{capitalized(warning)}." for warning in _warnings(results)]
@@ -60,17 +62,26 @@ def _warnings(results: Results) -> list[str]:
     return list(dict.fromkeys(line.rstrip(".") for line in lines))
 
 
-def _sentence(
-    trouble: Trouble, configs: Sequence[Mapping[str, Key]], total: int, axes: Sequence[str]
-) -> str:
-    verb = trouble.state
+def _sentence(trouble: Trouble, configs: Sequence[_Config], grid: Sequence[_Config]) -> str:
+    verb, axes = trouble.state, _telling_keys(configs, grid)
     if trouble.state in ("missing", "stuck"):
         verb = f"{'is' if len(configs) == 1 else 'are'} {verb}"
-    if trouble.state in ("diverged", "stuck"):  # The step matters even if all points share it.
-        axes = list(dict.fromkeys([*axes, "step_size"]))
-    where = listing((name_by(config, axes) for config in configs), _NAMED_POINTS)
-    share = f"{len(configs):,} of {counted(total, 'point')}" if total > 1 else "The point"
-    return f"{share} {verb}: {trouble.cause.rstrip('.')} (at {where})."
+    if trouble.state in ("diverged", "stuck") and "step_size" not in axes:
+        axes += ["step_size"] * (len({config.get("step_size") for config in configs}) == 1)
+    where = listing((name_by(config, axes) for config in configs), _NAMED_POINTS) if axes else ""
+    share = f"{len(configs):,} of {counted(len(grid), 'point')}" if len(grid) > 1 else "The point"
+    return f"{share} {verb}{f' (at {where})' * bool(where)}: {trouble.cause.rstrip('.')}."
+
+
+def _telling_keys(chosen: Sequence[_Config], grid: Sequence[_Config]) -> list[str]:
+    """As few keys as single these points out of the grid, so that 33 points can read as α=3."""
+    keys = varying(grid)
+    for spared in sorted(keys, key=lambda key: (key == "step_size", -key.count("."))):
+        fewer = [key for key in keys if key != spared]
+        values = {tuple(map(config.get, fewer)) for config in chosen}
+        if sum(tuple(map(config.get, fewer)) in values for config in grid) == len(chosen):
+            keys = fewer
+    return keys
 
 
 def _why_diverged(result: PointResult) -> str:

@@ -36,7 +36,11 @@ def span(values: Iterable[float], digits: int = 3) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun if count == 1 else _plural(noun)}"
+
+
+def every(count: int, noun: str) -> str:
+    return f"both {_plural(noun)}" if count == 2 else f"all {counted(count, noun)}"
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:
@@ -61,7 +65,9 @@ def column(rows: Iterable[Mapping[str, Any]], key: str) -> list[Any]:
     return [row[key] for row in rows if row.get(key) is not None]
 
 
-def agreement(rows: Sequence[Mapping[str, Any]], claim: str, yes_or_no: bool = True) -> str:
+def agreement(
+    rows: Sequence[Mapping[str, Any]], claim: str, yes_or_no: bool = True, noun: str = "case"
+) -> str:
     """Whether the rows' verdicts bear a claim out, and why any cannot be judged.
 
     >>> agreement([{"verdict": "holds"}, {"verdict": "broken"}], "the bound holds")
@@ -75,9 +81,9 @@ def agreement(rows: Sequence[Mapping[str, Any]], claim: str, yes_or_no: bool = T
     if not good and not bad:
         return f"This sweep cannot tell whether {claim}: {reason or 'it has no such points'}."
     if good == len(verdicts):
-        text = f"{claim} in all {good:,} cases" if good > 1 else claim
+        text = f"{claim} in {every(good, noun)}" if good > 1 else claim
     else:
-        text = f"{claim} in {good:,} of {counted(len(verdicts), 'case')}"
+        text = f"{claim} in {good:,} of {counted(len(verdicts), noun)}"
         text += f", and fails in {bad:,}" * bool(bad)
         text += f"; {len(undecided):,} cannot be judged ({reason})" * bool(undecided)
     if not yes_or_no:
@@ -88,3 +94,7 @@ def agreement(rows: Sequence[Mapping[str, Any]], claim: str, yes_or_no: bool = T
 def sentences(*parts: object) -> str:
     """Join the parts that have something to say, so that each can be `condition and sentence`."""
     return " ".join(part for part in parts if isinstance(part, str) and part)
+
+
+def _plural(noun: str) -> str:
+    return f"{noun[:-1]}ies" if noun.endswith("ty") else f"{noun}s"

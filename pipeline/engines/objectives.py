@@ -63,6 +63,13 @@ def run(objective: Objective, recurrence: Recurrence, steps: Floats) -> Trajecto
             _evaluate(function, theta, gradient, False)
             row[names.GRADIENT] = float(np.linalg.norm(gradient))
             row[names.NEXT_GAP] = objective.gap(theta - recurrence.longest_step(0) * gradient)
+        elif output != "last" and not recurrence.has_momentum and recurrence.tail == 1:
+            # The proofs of the subgradient bounds speak of the iterate, whatever is reported.
+            _evaluate(function, theta, gradient, False)
+            row[names.GRADIENT] = float(np.linalg.norm(gradient))
+            row[names.LAST_DISTANCE] = float(np.linalg.norm(theta - objective.minimizer))
+            row[names.LAST] = objective.gap(theta)
+            row[names.STEP_TAKEN] = abs(state.last_step) if until else 0.0
         if population:
             row[names.POPULATION] = population.gap(iterate)
         rows.append(row)

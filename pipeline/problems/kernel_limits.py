@@ -1,12 +1,14 @@
 """Random features, with measurements of the three limits that lead from them to the model."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.problems.base import Prepared
 from pipeline.problems.random_features import RandomFeatures
+from pipeline.records import Resolution, Spectrum
 from pipeline.settings import Coordinates
 from pipeline.theory.harmonics import operator_eigenvalues
 from pipeline.theory.kernels import arc_cosine_kernel, relu_features
@@ -30,6 +32,11 @@ class KernelLimits(RandomFeatures):
     def memory(self) -> float:
         features = 0 if self.d == math.inf else self.n * self.d
         return max(super().memory(), 8 * (4 * self.n**2 + features))
+
+    def build(self, at: Coordinates, resolution: Resolution, prepared: Prepared) -> Spectrum:
+        """A run of one step only measures the matrices, so no stall needs a warning."""
+        spectrum = super().build(at, resolution, prepared)
+        return replace(spectrum, warnings=()) if at.horizon == 1 else spectrum
 
     def prepare(self, seed: int) -> Prepared:
         prepared, (inputs, weights, _) = super().prepare(seed), self.sample(seed)

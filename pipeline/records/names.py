@@ -26,6 +26,7 @@ STEP, FEEDBACK, ENGINE = "optimize/step", "optimize/feedback", "optimize/engine"
 INITIAL_GAP, FINAL_GAP = "optimize/initial_log10_gap", "optimize/final_log10_gap"
 TREND_FROM = "optimize/trend_from"
 OUTPUTS = {"last": LAST, "average": AVERAGE, "best": BEST}
+LAST_DISTANCE, STEP_TAKEN = "optimize/last_distance", "optimize/step_taken"
 
 # Stage 3 fits the curve.
 FIT, EXPONENT, KNEE = "fit/outcome", "fit/exponent", "fit/knee"

@@ -78,8 +78,9 @@ def _draw(chart: Chart) -> Figure:
         ax.set(xscale=panel.xscale, yscale=panel.yscale)
         for series in panel.series:
             line, label = _draw_series(ax, series, colours, panel.yscale == "log"), series.label
-            if series.shade and len(shades) == 1:  # One value needs no bar.
-                label = label or f"{chart.shade_label}: {series.shade:g}"
+            if series.shade and not label:  # One value needs no bar.
+                value = f"{series.shade:g}" if len(shades) == 1 else "by colour"
+                label = f"measured, {chart.shade_label} {value}"
             if label:
                 entries.setdefault(label, (series, line))
         _frame(figure, ax, panel, title_length=int(width * 14 / columns))
@@ -102,6 +103,7 @@ def _add_legend(figure: Figure, entries: dict[str, tuple[Series, Line2D]]) -> No
     order = sorted(entries, key=lambda label: entries[label][0].style in ("dashed", "dotted"))
     labels = [textwrap.fill(label, int(width * 13)) for label in order]
     per_row = max(int(width * 15.5 // (max(map(len, labels)) + 7)), 1)
+    per_row = math.ceil(len(labels) / math.ceil(len(labels) / per_row))  # The rows are even.
     handles = [entries[label][1] for label in order]
     figure.legend(handles, labels, loc="outside lower center", ncols=per_row, columnspacing=1.4)
     lines = math.ceil(len(labels) / per_row) + sum(label.count("\n") for label in labels)

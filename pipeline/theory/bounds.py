@@ -42,6 +42,12 @@ class Bound:
     assumptions: tuple[Assumption, ...]
     log_formula: Formula
     measured: str = names.GAP  # This is the curve that it bounds.
+    tex: str = ""  # This is the whole inequality, for a page to set.
+
+    @property
+    def label(self) -> str:
+        """Its one name in legends and sentences, where `nesterov` alone would be a method."""
+        return f"{self.name} bound"
 
     def log_value(self, constants: Constants, steps: Floats) -> Floats:
         """Raises `Inapplicable` with the first assumption that fails."""
@@ -79,9 +85,10 @@ def _bound(
     *assumptions: Assumption,
     of: str = names.GAP,
     kind: type[Bound] = Bound,
+    tex: str,
 ) -> Callable[[Formula], Bound]:
     def register(function: Formula) -> Bound:
-        bound = kind(function.__name__, formula, source, assumptions, function, of)
+        bound = kind(function.__name__, formula, source, assumptions, function, of, tex)
         return BOUNDS.setdefault(names.bound(bound.name), bound)
 
     return register
@@ -91,34 +98,51 @@ def _log_complement(share: float) -> float:
     return math.log1p(-share) if share < 1 else -math.inf
 
 
-@_bound("(1 − μ/h₁)²ᵏ a₀", _NOTES, _CLASSICAL, _STRONGLY_CONVEX)
+@_bound(
+    "(1 − μ/h₁)²ᵏ a₀", _NOTES, _CLASSICAL, _STRONGLY_CONVEX, tex=r"a_k \le (1 - \mu/h_1)^{2k}\, a_0"
+)
 def strongly_convex(c: Constants, k: Floats) -> Floats:
     """Gradient descent on a quadratic reaches this if the error lies in the last mode."""
     return 2 * k * _log_complement(c.inverse_condition) + c.problem.log_initial_gap
 
 
-@_bound("exp(−2kμ/h₁) a₀", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX)
+@_bound(
+    "exp(−2kμ/h₁) a₀", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX, tex=r"a_k \le \exp(-2k\mu/h_1)\, a_0"
+)
 def exponential(c: Constants, k: Floats) -> Floats:
     return -2 * k * c.inverse_condition + c.problem.log_initial_gap
 
 
-@_bound("(1 − μ/h₁)ᵏ R", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX, _FINITE_RADIUS, of=names.DISTANCE)
+@_bound(
+    "(1 − μ/h₁)ᵏ R",
+    _LECTURE,
+    _CLASSICAL,
+    _STRONGLY_CONVEX,
+    _FINITE_RADIUS,
+    of=names.DISTANCE,
+    tex=r"\|\theta_k - \theta_*\| \le (1 - \mu/h_1)^k R",
+)
 def distance(c: Constants, k: Floats) -> Floats:
     return k * _log_complement(c.inverse_condition) + c.problem.log_squared_radius / 2
 
 
-@_bound("R²/(4eγk)", _NOTES, _SHORT, _FINITE_RADIUS)
+@_bound("R²/(4eγk)", _NOTES, _SHORT, _FINITE_RADIUS, tex=r"a_k \le \frac{R^2}{4e\gamma k}")
 def one_over_k(c: Constants, k: Floats) -> Floats:
     """This is tight for gradient descent on quadratics as k grows."""
     return c.problem.log_squared_radius - log(4 * math.e * c.step * k)
 
 
-@_bound("h₁R²/(4k)", _LECTURE, _CLASSICAL, _FINITE_RADIUS)
+@_bound("h₁R²/(4k)", _LECTURE, _CLASSICAL, _FINITE_RADIUS, tex=r"a_k \le \frac{h_1 R^2}{4k}")
 def one_over_k_simple(c: Constants, k: Floats) -> Floats:
     return c.problem.log_squared_radius - log(4 * c.step * k)
 
 
-@_bound("(R²/2) max h pₖ(h)²", "the method's polynomial pₖ, over h from μ to h₁", _FINITE_RADIUS)
+@_bound(
+    "(R²/2) max h pₖ(h)²",
+    "the method's polynomial pₖ, over h from μ to h₁",
+    _FINITE_RADIUS,
+    tex=r"a_k \le \frac{R^2}{2} \max_{\mu \le h \le h_1} h\, p_k(h)^2",
+)
 def worst_quadratic(c: Constants, k: Floats) -> Floats:
     """One mode reaches this. Here it is at a constant step; for any other, an engine finds it."""
     top, least, step = (
@@ -137,77 +161,139 @@ def worst_quadratic(c: Constants, k: Floats) -> Floats:
     )
 
 
-@_bound("h₁R²/(2(2k + 1)²)", "Chebyshev's polynomials", _FINITE_RADIUS)
+@_bound(
+    "h₁R²/(2(2k + 1)²)",
+    "Chebyshev's polynomials",
+    _FINITE_RADIUS,
+    tex=r"a_k \le \frac{h_1 R^2}{2(2k + 1)^2}",
+)
 def chebyshev(c: Constants, k: Floats) -> Floats:
     """Conjugate gradients do at least as well as any fixed polynomial."""
     return c.problem.log_squared_radius + log(c.problem.smoothness / (2 * (2 * k + 1) ** 2))
 
 
-@_bound("4 ((√h₁ − √μ)/(√h₁ + √μ))²ᵏ a₀", "Chebyshev's polynomials", _STRONGLY_CONVEX)
+@_bound(
+    "4 ((√h₁ − √μ)/(√h₁ + √μ))²ᵏ a₀",
+    "Chebyshev's polynomials",
+    _STRONGLY_CONVEX,
+    tex=r"a_k \le 4 \left(\frac{\sqrt{h_1} - \sqrt{\mu}}{\sqrt{h_1} + \sqrt{\mu}}\right)^{2k} a_0",
+)
 def chebyshev_strongly_convex(c: Constants, k: Floats) -> Floats:
     root = math.sqrt(c.inverse_condition)
     return 2 * (LOG_2 + k * (_log_complement(root) - math.log1p(root))) + c.problem.log_initial_gap
 
 
-@_bound("aₖ − γ(1 − γL/2) ‖F′‖²", _LECTURE, of=names.NEXT_GAP, kind=_Pointwise)
+@_bound(
+    "aₖ − γ(1 − γL/2) ‖F′‖²",
+    _LECTURE,
+    of=names.NEXT_GAP,
+    kind=_Pointwise,
+    tex=r"a_{k+1} \le a_k - \gamma (1 - \gamma L/2)\, \|F'(\theta_k)\|^2",
+)
 def descent_lemma(c: Constants, k: Floats) -> Floats:
     return log(np.full_like(k, c.step * (1 - c.step_size / 2)))
 
 
-@_bound("‖F′‖²/(2μ)", _LECTURE, _STRONGLY_CONVEX, kind=_Pointwise)
+@_bound(
+    "‖F′‖²/(2μ)",
+    _LECTURE,
+    _STRONGLY_CONVEX,
+    kind=_Pointwise,
+    tex=r"a_k \le \frac{\|F'(\theta_k)\|^2}{2\mu}",
+)
 def lojasiewicz(c: Constants, k: Floats) -> Floats:
     return np.full_like(k, -math.log(2 * c.problem.strong_convexity))
 
 
-@_bound("(1 − μ/L)ᵏ a₀", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX)
+@_bound("(1 − μ/L)ᵏ a₀", _LECTURE, _CLASSICAL, _STRONGLY_CONVEX, tex=r"a_k \le (1 - \mu/L)^k a_0")
 def smooth_strongly_convex(c: Constants, k: Floats) -> Floats:
     return k * _log_complement(c.inverse_condition) + c.problem.log_initial_gap
 
 
-@_bound("LR²/k", _LECTURE, _CLASSICAL, _FINITE_RADIUS)
+@_bound("LR²/k", _LECTURE, _CLASSICAL, _FINITE_RADIUS, tex=r"a_k \le \frac{L R^2}{k}")
 def smooth_one_over_k(c: Constants, k: Floats) -> Floats:
     return c.problem.log_squared_radius - log(c.step * k)
 
 
-@_bound("LR²/(4kLγ + 2)", "Drori and Teboulle", _SHORT, _FINITE_RADIUS)
+@_bound(
+    "LR²/(4kLγ + 2)",
+    "Drori and Teboulle",
+    _SHORT,
+    _FINITE_RADIUS,
+    tex=r"a_k \le \frac{L R^2}{4kL\gamma + 2}",
+)
 def tight(c: Constants, k: Floats) -> Floats:
     """Gradient descent reaches this on a Huber function."""
     return c.problem.log_squared_radius - log(4 * k * c.step + 2 / c.problem.smoothness)
 
 
-@_bound("((L − μ)/(L + μ))²ᵏ a₀", _PEPIT, _STRONGLY_CONVEX)
+@_bound(
+    "((L − μ)/(L + μ))²ᵏ a₀",
+    _PEPIT,
+    _STRONGLY_CONVEX,
+    tex=r"a_k \le \left(\frac{L - \mu}{L + \mu}\right)^{2k} a_0",
+)
 def exact_line_search(c: Constants, k: Floats) -> Floats:
     """This is reached on a quadratic in two dimensions."""
     log_contraction = _log_complement(c.inverse_condition) - math.log1p(c.inverse_condition)
     return 2 * k * log_contraction + c.problem.log_initial_gap
 
 
-@_bound("2LR²/(k² + 5k + 6)", f"{_PEPIT}; empirical, not proved", _CLASSICAL, _FINITE_RADIUS)
+@_bound(
+    "2LR²/(k² + 5k + 6)",
+    f"{_PEPIT}; empirical, not proved",
+    _CLASSICAL,
+    _FINITE_RADIUS,
+    tex=r"a_k \le \frac{2 L R^2}{k^2 + 5k + 6}",
+)
 def nesterov(c: Constants, k: Floats) -> Floats:
     return LOG_2 + c.problem.log_squared_radius - log(c.step * (k + 2) * (k + 3))
 
 
-@_bound("(1 − √(μ/L))ᵏ (a₀ + μR²/2)", _PEPIT, _CLASSICAL, _STRONGLY_CONVEX, _FINITE_RADIUS)
+@_bound(
+    "(1 − √(μ/L))ᵏ (a₀ + μR²/2)",
+    _PEPIT,
+    _CLASSICAL,
+    _STRONGLY_CONVEX,
+    _FINITE_RADIUS,
+    tex=r"a_k \le (1 - \sqrt{\mu/L})^k\, (a_0 + \mu R^2/2)",
+)
 def nesterov_strongly_convex(c: Constants, k: Floats) -> Floats:
     log_distance_term = math.log(c.problem.strong_convexity / 2) + c.problem.log_squared_radius
     log_start = float(np.logaddexp(c.problem.log_initial_gap, log_distance_term))
     return k * _log_complement(math.sqrt(c.inverse_condition)) + log_start
 
 
-@_bound("(R² + B²Σγₜ²)/(2Σγₜ)", _LECTURE, _LIPSCHITZ)
+@_bound(
+    "(R² + B²Σγₜ²)/(2Σγₜ)",
+    _LECTURE,
+    _LIPSCHITZ,
+    tex=r"a_k \le \frac{R^2 + B^2 \sum \gamma_t^2}{2 \sum \gamma_t}",
+)
 def subgradient(c: Constants, k: Floats) -> Floats:
     """This holds for the best of θ₀ … θ_{k−1}, and for their γ-weighted average."""
     noise = c.problem.lipschitz**2 * step_sums(c.recurrence, k, power=2)
     return log((math.exp(c.problem.log_squared_radius) + noise) / (2 * step_sums(c.recurrence, k)))
 
 
-@_bound(subgradient.formula, _LECTURE, _LIPSCHITZ, of=names.AVERAGE)
+@_bound(
+    subgradient.formula,
+    _LECTURE,
+    _LIPSCHITZ,
+    of=names.AVERAGE,
+    tex=r"\mathbb{E}\, a_k \le \frac{R^2 + B^2 \sum \gamma_t^2}{2 \sum \gamma_t}",
+)
 def sgd(c: Constants, k: Floats) -> Floats:
     """The same holds for SGD's average, in expectation."""
     return subgradient.log_formula(c, k)
 
 
-@_bound("(R²/γ + γB²(1 + log k))/(2√k)", _LECTURE, _LIPSCHITZ)
+@_bound(
+    "(R²/γ + γB²(1 + log k))/(2√k)",
+    _LECTURE,
+    _LIPSCHITZ,
+    tex=r"a_k \le \frac{R^2/\gamma + \gamma B^2 (1 + \log k)}{2\sqrt{k}}",
+)
 def inverse_sqrt(c: Constants, k: Floats) -> Floats:
     noise = c.step * c.problem.lipschitz**2 * (1 + np.log(k))
     return log((math.exp(c.problem.log_squared_radius) / c.step + noise) / (2 * np.sqrt(k)))

@@ -25,11 +25,10 @@ class Run:
     curves: Mapping[str, Curve]
     metrics: Mapping[str, float]
     plain_descent: bool  # It is gradient descent at a constant step.
-    constant_step: bool
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self.curves:
-            raise Inapplicable(f"{name} was not recorded")
+            raise Inapplicable(f"this method's engine does not record {name}")
         return exp(self.curves[name].log_values)
 
     def constant(self, name: str) -> float:
@@ -37,10 +36,19 @@ class Run:
             raise Inapplicable(_CONSTANTS[name])
         return self.metrics[name]
 
-    def every_step(self, name: str) -> Floats:
-        """A curve for as long as its checkpoints are consecutive steps."""
-        values, steps = self[name], self.curves[name].steps
-        return values[steps == np.arange(len(steps))]
+    def iterate(self) -> Sides:
+        """The gap and the distance of θₖ itself, where the output is an average or the best."""
+        if names.LAST_DISTANCE in self.curves:
+            return self[names.LAST], self[names.LAST_DISTANCE]
+        return self[names.GAP], self[names.DISTANCE]
+
+    def step_sizes(self) -> Floats:
+        """γ₁, γ₂, …, for as long as the checkpoints are consecutive steps."""
+        steps = self.curves[names.GAP].steps
+        count = np.count_nonzero(steps == np.arange(len(steps)))
+        if names.STEP_TAKEN in self.curves:
+            return self[names.STEP_TAKEN][1:count]
+        return np.full(count - 1, self.descent_step())
 
     def descent_step(self) -> float:
         if not self.plain_descent:
@@ -68,18 +76,21 @@ def _inequality(name: str, tex: str) -> Callable[[Callable[[Run], Sides]], Inequ
 @_inequality("above its tangents", r"a_k \le \|F'(\theta_k)\|\, \|\theta_k - \theta_*\|")
 def _convexity(run: Run) -> Sides:
     """The lecture's a ≤ F′ᵀ(θ − θ*), with Cauchy and Schwarz, as runs record norms."""
-    return run[names.GAP], run[names.GRADIENT] * run[names.DISTANCE]
+    gap, distance = run.iterate()
+    return gap, run[names.GRADIENT] * distance
 
 
 @_inequality("smoothness", r"a_k \le \frac{L}{2} \|\theta_k - \theta_*\|^2")
 def _smoothness(run: Run) -> Sides:
+    smoothness, (gap, distance) = run.constant(names.SMOOTHNESS), run.iterate()
     run.descent_step()  # Other methods may project, and then F′(θ*) is not 0.
-    return run[names.GAP], run.constant(names.SMOOTHNESS) / 2 * run[names.DISTANCE] ** 2
+    return gap, smoothness / 2 * distance**2
 
 
 @_inequality("strong convexity", r"\frac{\mu}{2} \|\theta_k - \theta_*\|^2 \le a_k")
 def _strong_convexity(run: Run) -> Sides:
-    return run.constant(names.STRONG_CONVEXITY) / 2 * run[names.DISTANCE] ** 2, run[names.GAP]
+    convexity, (gap, distance) = run.constant(names.STRONG_CONVEXITY), run.iterate()
+    return convexity / 2 * distance**2, gap
 
 
 @_inequality("contraction", r"a_{k+1} \le (1 - \gamma\mu)\, a_k")
@@ -92,27 +103,35 @@ def _contraction(run: Run) -> Sides:
 
 @_inequality("Lipschitz continuity", r"a_k \le B \|\theta_k - \theta_*\|")
 def _lipschitz(run: Run) -> Sides:
-    return run[names.GAP], run.constant(names.LIPSCHITZ) * run[names.DISTANCE]
+    lipschitz, (gap, distance) = run.constant(names.LIPSCHITZ), run.iterate()
+    return gap, lipschitz * distance
 
 
 @_inequality("bounded subgradients", r"\|F'(\theta_k)\| \le B")
 def _bounded_subgradients(run: Run) -> Sides:
-    return run[names.GRADIENT], np.full_like(run[names.GRADIENT], run.constant(names.LIPSCHITZ))
+    lipschitz = run.constant(names.LIPSCHITZ)
+    return run[names.GRADIENT], np.full_like(run[names.GRADIENT], lipschitz)
 
 
 @_inequality(
     "one subgradient step",
-    r"2\gamma a_k \le \|\theta_k - \theta_*\|^2 - \|\theta_{k+1} - \theta_*\|^2 + \gamma^2 B^2",
+    r"2\gamma_{k+1} a_k \le \|\theta_k - \theta_*\|^2 - \|\theta_{k+1} - \theta_*\|^2"
+    r" + \gamma_{k+1}^2 B^2",
 )
 def _subgradient_step(run: Run) -> Sides:
-    step, progress = run.descent_step(), -np.diff(run.every_step(names.DISTANCE) ** 2)
-    noise = (step * run.constant(names.LIPSCHITZ)) ** 2
-    return 2 * step * run.every_step(names.GAP)[:-1], progress + noise
+    lipschitz, steps, (gap, distance) = (
+        run.constant(names.LIPSCHITZ),
+        run.step_sizes(),
+        run.iterate(),
+    )
+    progress = -np.diff(distance[: len(steps) + 1] ** 2)
+    return 2 * steps * gap[: len(steps)], progress + (steps * lipschitz) ** 2
 
 
 @_inequality(
     "telescoping sum",
-    r"2\gamma \sum_{t \le k} a_t \le R^2 - \|\theta_{k+1} - \theta_*\|^2 + (k + 1) \gamma^2 B^2",
+    r"2 \sum_{t \le k} \gamma_{t+1} a_t \le R^2 - \|\theta_{k+1} - \theta_*\|^2"
+    r" + B^2 \sum_{t \le k} \gamma_{t+1}^2",
 )
 def _telescoping(run: Run) -> Sides:
     left, right = _subgradient_step.sides(run)
@@ -120,15 +139,13 @@ def _telescoping(run: Run) -> Sides:
 
 
 @_inequality(
-    "Jensen",
-    r"F\left(\frac{1}{k+1} \sum_{t \le k} \theta_t\right) - F_* \le \frac{1}{k+1} \sum_{t \le k} a_t",
+    "Jensen's inequality",
+    r"F\left(\frac{\sum_{t \le k} \gamma_{t+1} \theta_t}{\sum_{t \le k} \gamma_{t+1}}\right) - F_*"
+    r" \le \frac{\sum_{t \le k} \gamma_{t+1} a_t}{\sum_{t \le k} \gamma_{t+1}}",
 )
 def _jensen(run: Run) -> Sides:
-    """SGD records both of its outputs: one as the gap, and the other under its own name."""
-    if not run.constant_step or not {names.LAST, names.AVERAGE} & run.curves.keys():
-        raise Inapplicable("it needs SGD at a constant step, which records both outputs")
-    last, average = (
-        run.every_step(name if name in run.curves else names.GAP)
-        for name in (names.LAST, names.AVERAGE)
-    )
-    return average[1:], np.cumsum(last[:-1]) / np.arange(1, len(last))
+    if not {names.LAST, names.DISTANCE, names.STEP_TAKEN} <= run.curves.keys():
+        raise Inapplicable("it needs a deterministic method that reports its average")
+    steps = run.step_sizes()
+    mean_gap = np.cumsum(steps * run[names.LAST][: len(steps)]) / np.cumsum(steps)
+    return run[names.GAP][1 : len(steps) + 1], mean_gap

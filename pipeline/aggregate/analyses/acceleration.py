@@ -1,7 +1,5 @@
 """What momentum and averaging do to the exponent."""
 
-from dataclasses import replace
-
 from pipeline.aggregate import plots
 from pipeline.aggregate.exponents import exponent_table, omega, phase_panel
 from pipeline.aggregate.groups import Results, converged, labeller, some
@@ -35,7 +33,7 @@ def analyse(results: Results) -> Findings:
         "What becomes of gradient descent's exponent ω under momentum, and under averaging?",
         {"acceleration": table},
         [
-            Chart("phases", caption, [replace(phases, series=plots.nested(phases.series))]),
+            Chart("phases", caption, [phases]),
             Chart(
                 "curves", "The methods side by side. A wide line lies under a narrow one.", panels
             ),

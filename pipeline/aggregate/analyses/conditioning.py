@@ -49,7 +49,7 @@ def analyse(results: Results) -> Findings:
         r for r in usable if r.keys.get("problem.share") == "distance" and _has_both_bounds(r)
     ]
     growth = [_growth(group) for group in groups]
-    caption = f"The iterations that cut the gap to {number(_EPSILON)} of its start grow as a power of L/μ."
+    caption = f"The power of L/μ in the iterations to {number(_EPSILON)} of the initial gap."
     tables = {
         "conditioning": with_lost(
             keyed_table("Iterations against L/μ", growth, JUDGED_COLUMNS, caption, results), results

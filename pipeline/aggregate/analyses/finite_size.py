@@ -38,7 +38,9 @@ _CAPTION = (
     "twentieth of the knee to five times it, at the first d from 10⁶ up."
 )
 _FORMULAS = {
-    "The incomplete-gamma law": r"a_k \approx C\,\Gamma(\omega, 2\gamma L k d^{-\alpha})\,(2k)^{-\omega}",
+    "The incomplete-gamma law": (
+        r"a_k \approx C\,\Gamma(\omega, 2\gamma L k d^{-\alpha})\,(2k)^{-\omega}"
+    ),
     "The Zipf law, for β = 0 and α < 1": (
         r"\frac{a_k}{a_0} \approx \frac{1-\alpha}{\alpha}"
         r"\int_1^\infty \exp(-2\gamma L k d^{-\alpha} u)\, u^{-1/\alpha}\, \mathrm{d}u"

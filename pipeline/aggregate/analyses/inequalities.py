@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.aggregate.groups import Results, Row, converged, labeller, law_of, some
 from pipeline.aggregate.tables import holds, ruling
-from pipeline.aggregate.wording import agreement, listing, number, sentences
+from pipeline.aggregate.wording import agreement, listing, sentences
 from pipeline.charts import Chart, Findings, Panel, Series, Table, Tex
 from pipeline.numerics import Floats
 from pipeline.records import Inapplicable, PointResult, names
@@ -46,19 +46,16 @@ def analyse(results: Results) -> Findings:
     label = labeller(drawn)
     panels = [_panel(ratios[result], label(result)) for result in drawn]
     checked = [row for row in rows if row["verdict"]]
-    near = listing(
-        f"{row['inequality']} ({number(row['largest_ratio'], 4)})"
-        for row in checked
-        if row["largest_ratio"] > 0.9
-    )
+    closest = sorted(checked, key=lambda row: -row["largest_ratio"])[:3]
+    near = listing(f"{row['inequality']} ({row['largest_ratio']:.0%} of it)" for row in closest)
     answer = sentences(
-        agreement(checked, "an inequality holds at every checkpoint"),
-        near and f"The left side comes within a tenth of the right in {near}.",
+        agreement(checked, "the left side stays under the right", noun="inequality"),
+        near and f"It comes closest in {near}.",
     )
     caption = (
-        "Gaps that are near the accuracy of F* are left out. An inequality between steps is checked "
-        "where the checkpoints are consecutive. The descent lemma and Łojasiewicz's inequality are "
-        "among the bounds below."
+        "Here aₖ is the gap of the iterate itself. Gaps near the accuracy of F* are left out. An "
+        "inequality between steps is checked where the checkpoints are consecutive. The descent "
+        "lemma and Łojasiewicz's inequality are among the bounds below."
     )
     return Findings(
         "The inequalities behind the bounds",
@@ -71,8 +68,7 @@ def analyse(results: Results) -> Findings:
 
 def _ratios(inequality: Inequality, result: PointResult) -> tuple[Floats, Floats]:
     plain = isinstance(law_of(result), DescentLaw)
-    constant = result.keys.get("optimizer.schedule") == "constant"
-    left, right = inequality.sides(run := Run(result.curves, result.metrics, plain, constant))
+    left, right = inequality.sides(run := Run(result.curves, result.metrics, plain))
     floor = max(_CLEAR * result.metrics.get(names.ACCURACY, 0), 1e-250)
     clear = run[names.GAP][: len(left)] > floor
     if not clear.any():

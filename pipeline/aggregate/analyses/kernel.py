@@ -86,7 +86,10 @@ def analyse(results: Results) -> Findings:
         "nearly commute?",
         {"kernel": table},
         [Chart("limits", "The three errors, as the sample grows.", panels), _spectra(results)],
-        sentences(agreement(table.rows, "an error falls as one over a square root"), *findings),
+        sentences(
+            agreement(table.rows, "the error falls as one over a square root", noun="limit"),
+            *findings,
+        ),
         _FORMULAS,
         _SYMBOLS,
     )

@@ -95,7 +95,7 @@ def _worst_panel(groups: Sequence[Results]) -> Panel:
             Series(horizons, [final(result) or 0 for result in points], "measured", "rings")
         )
         lines.append(
-            Series(horizons, bounds, f"{subgradient.name}, {label(points[0])}", "dotted", colour)
+            Series(horizons, bounds, f"{subgradient.label}, {label(points[0])}", "dotted", colour)
         )
     return Panel("horizon k", "best gap", lines)
 
@@ -112,6 +112,6 @@ def _panels(results: Results) -> list[Panel]:
         lines = plots.overlay(group, label, colours)
         for result in group[:8]:
             lines += plots.series(result, _BOUND, style="dotted", colour=colours[label(result)])
-        lines.append(Series([], [], f"{subgradient.name}, in the colour of its run", "dotted"))
+        lines.append(Series([], [], f"{subgradient.label}, in the colour of its run", "dotted"))
         panels.append(plots.gap_panel(lines, title(group[0])))
     return panels

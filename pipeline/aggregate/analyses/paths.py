@@ -17,14 +17,15 @@ from pipeline.theory.laws import DescentLaw
 _EPSILON = 1e-6
 _DRAWN_STEPS = 400
 _COLUMNS = {
-    "condition_number": "L/μ",
     "iterations": "iterations",
     "iterations_bound": "at most",
     "verdict": "verdict",
     "reason": "reason",
 }
 _FORMULAS = {
-    "Each mode shrinks on its own": r"(\theta_k - \theta_*)_i = (1 - \gamma h_i)^k (\theta_0 - \theta_*)_i",
+    "Each mode shrinks on its own": (
+        r"(\theta_k - \theta_*)_i = (1 - \gamma h_i)^k (\theta_0 - \theta_*)_i"
+    ),
     "At γ = 1/L": r"\|\theta_k - \theta_*\|^2 \le \exp(-2k\mu/L)\, R^2",
 }
 
@@ -63,7 +64,11 @@ def analyse(results: Results) -> Findings:
         and "The steep direction limits the step, so the larger L/μ is, the more slowly gradient "
         "descent moves along the flat one.",
         needed and f"The iterations to a thousandth of the initial distance are {needed}.",
-        agreement([row for row in rows if row["verdict"]], "they stay within the bound", False),
+        agreement(
+            [row for row in rows if row["verdict"]],
+            "at the step 1/L they stay within (L/2μ) log(1/ε)",
+            False,
+        ),
         not planes and "It takes gradient descent at a constant step, on a quadratic with 2 modes.",
     )
     panels = [_panel(planes[r], r.number("horizon"), label(r)) for r in some(list(planes), 4)]

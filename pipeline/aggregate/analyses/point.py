@@ -58,7 +58,8 @@ def summary(result: PointResult) -> str:
         names.LAW_RATIO in metrics
         and f"At the horizon it is {number(metrics[names.LAW_RATIO], 4)} times the law's value.",
         bound
-        and f"The tightest bound, {BOUNDS[bound[0]].name}, is {from_log10(bound[1])} times the gap.",
+        and f"The tightest guarantee is the {BOUNDS[bound[0]].label}, at {from_log10(bound[1])} "
+        "times the gap.",
     )
 
 

@@ -62,10 +62,10 @@ def analyse(results: Results) -> Findings:
             *plots.series(finite, label="finite sum: empirical", colour=2),
             *plots.series(finite, names.POPULATION, label="finite sum: population", colour=1),
             *plots.series(
-                fresh, _BOUND, label=f"{sgd.name}, fresh samples", style="dotted", colour=0
+                fresh, _BOUND, label=f"{sgd.label}, fresh samples", style="dotted", colour=0
             ),
             *plots.series(
-                finite, _BOUND, label=f"{sgd.name}, finite sum", style="dotted", colour=2
+                finite, _BOUND, label=f"{sgd.label}, finite sum", style="dotted", colour=2
             ),
         ]
         panels.append(
@@ -77,12 +77,13 @@ def analyse(results: Results) -> Findings:
         panels = [plots.against_bounds(result, label(result)) for result in some(points, 6)]
         caption = "The gap, a mean over replicates with a band of two standard errors."
     looseness, passes = column(tables["sgd"].rows, "looseness"), tables["one_pass"].rows
+    once, often = column(passes, "one_pass"), column(passes, "many_passes")
     answer = sentences(
         agreement(tables["sgd"].rows, "the mean gap stays under the bound"),
         looseness and f"At the horizon the bound is {span(looseness, 2)} times the gap.",
-        column(passes, "one_pass")
-        and f"One pass over the samples leaves an excess risk of {span(column(passes, 'one_pass'), 2)}"
-        f", and many passes over them leave {span(column(passes, 'many_passes'), 2)}.",
+        once
+        and f"One pass over the samples leaves an excess risk of {span(once, 2)}, and many passes "
+        f"over them leave {span(often, 2)}.",
     )
     question = (
         "Does SGD meet its bound, both on a fixed set of samples and on fresh ones, and what does "

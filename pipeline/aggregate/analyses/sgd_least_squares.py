@@ -49,7 +49,6 @@ def analyse(results: Results) -> Findings:
     ]
     rows = [*_floors(noisy), *map(_limit, ladders), *_agreements(pairs)]
     caption = (
-        ""
         "The limit is the U at which the late loss turns from falling to growing. Sampled "
         "runs are held to the exact loss by the root mean square of their standardized errors."
     )

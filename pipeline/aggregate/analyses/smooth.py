@@ -39,12 +39,12 @@ def analyse(results: Results) -> Findings:
     slacks = column(bound_rows(real), "median_log10_slack")
     errors = [abs(error) for error in column(tightness.rows, "measured")]
     answer = sentences(
-        agreement(guarantees.rows, "a bound holds at every checkpoint"),
+        agreement(guarantees.rows, "every checkpoint obeys the inequality", noun="bound"),
         slacks
         and f"On problems from data, the bounds end {from_log10(min(slacks))} to "
         f"{from_log10(max(slacks))} times above what they bound.",
-        worst and agreement(tightness.rows, f"the Huber function reaches the {tight.name}", False),
-        errors and f"It ends within a share of {number(max(errors), 1)} of it.",
+        worst and agreement(tightness.rows, f"the Huber function reaches the {tight.label}", False),
+        errors and f"Its relative distance from it is at most {number(max(errors), 1)}.",
     )
     return Findings(
         "Smooth convex functions",

@@ -129,12 +129,14 @@ def _charts(constant: list[list[PointResult]], classical: Results) -> list[Chart
     return [
         Chart(
             "steps",
-            "Constant steps. In theory a longer one is better until just below 2/h₁, and diverges past it.",
+            "Constant steps. In theory a longer one is better until just below 2/h₁, and "
+            "diverges past it.",
             panels,
         ),
         Chart(
             "schedules",
-            "Schedules and line searches. In theory a decaying step costs exponent, and a searched one gains a constant.",
+            "Schedules and line searches. In theory a decaying step costs exponent, and a "
+            "searched one gains a constant.",
             [schedules],
         ),
     ]

@@ -6,7 +6,7 @@ Only this file knows the wording and the names that older formats relied on.
 from typing import Any
 
 from pipeline.records import names
-from pipeline.theory import laws
+from pipeline.theory import laws, regimes
 
 _REASON = "does not apply: "
 
@@ -21,11 +21,15 @@ def _from_format_1(meta: dict[str, Any]) -> dict[str, Any]:
     reasons = {key: text.removeprefix(_REASON) for key, text in notes.items() if _is_reason(text)}
     if config["problem"] in ("huber", "max_of_coordinates") and metrics:
         metrics = metrics | {names.WORST_CASE: 1.0}
+    law = _law_of_format_1(config, metrics)
+    if notes.get(names.REGIME) == regimes.POWER_LAW and notes[names.ENDED_BY] != "none":
+        ending = regimes.EXPONENTIAL if law.has_transition else regimes.PAST_THE_KNEE
+        notes = notes | {names.REGIME: ending}  # Format 1 named the regime before the knee.
     return meta | {
         "metrics": metrics,
         "notes": {key: text for key, text in notes.items() if key not in reasons},
         "inapplicable": reasons,
-        "law": _law_of_format_1(config, metrics).stored(),
+        "law": law.stored(),
     }
 
 

@@ -1,0 +1,23 @@
+"""The regime in which a run ends."""
+
+import numpy as np
+
+from pipeline.records import Verdict
+from pipeline.theory.constants import Constants
+from pipeline.theory.laws import Asymptote, Law
+
+POWER_LAW, EXPONENTIAL, PAST_THE_KNEE = "power law", "exponential", "past the knee"
+
+
+def regime(law: Law, asymptote: Asymptote, constants: Constants, ended_by: str) -> str:
+    """Past its knee, a method is exponential, or else on a second power law or on its way there."""
+    horizon, problem = constants.recurrence.horizon, constants.problem
+    if asymptote.is_border(horizon):
+        return Verdict.BORDER
+    if ended_by == "none" or asymptote.time_exponent is None:
+        return POWER_LAW
+    decay, rate = (
+        law.decay(np.array([float(horizon)])),
+        constants.step * (problem.ridge + problem.edge),
+    )
+    return EXPONENTIAL if decay is not None and rate * decay[0] >= 1 - 1e-3 else PAST_THE_KNEE
