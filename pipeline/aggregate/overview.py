@@ -4,11 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from pipeline.aggregate import plots
-from pipeline.aggregate.groups import Results, Row, labeller, some, symbol, varying, written
+from pipeline.aggregate.groups import (
+    Results,
+    Row,
+    labeller,
+    name_by,
+    some,
+    symbol,
+    varying,
+    written,
+)
 from pipeline.aggregate.looseness import tightest
 from pipeline.aggregate.tables import keyed_table
 from pipeline.aggregate.trouble import trouble_of
-from pipeline.aggregate.wording import column, counted, listing
+from pipeline.aggregate.wording import column, counted, listing, span
 from pipeline.charts import Chart, Findings, Table
 from pipeline.records import Key, PointResult, Status, Verdict, names
 from pipeline.theory.bounds import BOUNDS
@@ -88,17 +97,29 @@ def counts(results: Results, missing: int = 0) -> str:
 
 def evidence(findings: Findings, results: Results, missing: int = 0) -> str:
     """What the answer rests on: the points, the analysis's verdicts, and the bounds' checks."""
-    parts = [counts(results, missing)]
+    parts = [_subject(results)] * bool(results) + [counts(results, missing)]
     tables = [table for name, table in findings.tables.items() if name != "guarantees"]
     verdicts = Counter(str(v) for table in tables for v in column(table.rows, "verdict"))
     if verdicts:
-        tally = (f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
+        tally = (
+            f"{count:,} {verdict.replace(Verdict.HOLDS, 'hold')}"
+            for verdict, count in verdicts.most_common()
+        )
         parts.append(f"Verdicts: {listing(tally)}")
     checks = Counter(r.notes[key] for r in results for key in BOUNDS if key in r.notes)
     if checks:
         broken = f"{checks[Verdict.BROKEN]:,}" if checks[Verdict.BROKEN] else "none"
         parts.append(f"Bounds: {counted(checks.total(), 'check')} along a run, {broken} broken")
     return ". ".join(parts) + "."
+
+
+def _subject(results: Results) -> str:
+    methods, problems = (
+        listing((name_by(result.keys, keys) for result in results), 4)
+        for keys in (["optimizer"], ["problem", "problem.dataset", "problem.path"])
+    )
+    horizons = span((result.number("horizon") for result in results), 6)
+    return f"Run: {methods} on {problems}, with a horizon of {horizons}"
 
 
 def _listed(values: list[str]) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from pipeline.charts import Findings
+from pipeline.charts import Chart, Findings
 
 GLOSSARY = {
     "gap": "F(θₖ) − F*: how far the objective still is above its minimum",
@@ -51,7 +51,8 @@ GLOSSARY = {
     "insufficient": "these runs can neither confirm the theory nor refute it",
     "border": "two regimes of the law meet here, so nothing is judged",
 }
-_ACRONYMS = re.compile(r"\b(?:S?GD|SVM|ReLU|CSV|PEPit|MLflow)s?\b")
+# These words have letters that would pass for symbols.
+_WORDS = re.compile(r"\b(?:S?GD|SVM|ReLU|CSV|PEPit|MLflow|[AI][nst]|On)s?\b")
 
 
 def with_symbols(findings: Findings) -> Findings:
@@ -65,7 +66,7 @@ def with_symbols(findings: Findings) -> Findings:
 
 
 def _appearing(symbols: Iterable[str], text: str) -> list[str]:
-    text = _ACRONYMS.sub("", text)
+    text = _WORDS.sub("", text)
     places = {symbol: re.search(_pattern(symbol), text) for symbol in symbols}
     return [name for _, name in sorted((at.start(), name) for name, at in places.items() if at)]
 
@@ -79,18 +80,23 @@ def _pattern(symbol: str) -> str:
 
 def _texts(findings: Findings) -> Iterator[str]:
     yield from (findings.question, findings.answer)
-    for chart in findings.charts:
-        for panel in (panel for panel in chart.panels if panel.series):
-            yield from (chart.caption, chart.shade_label, panel.title, panel.xlabel, panel.ylabel)
-            yield from (series.label for series in panel.series)
+    yield from map(_chart_text, findings.charts[:1])
     for statement, tex in findings.formulas.items():
         yield from (statement, _letters(tex))
+    yield from map(_chart_text, findings.charts[1:])
     for table in (table for table in findings.tables.values() if table.rows):
         yield from (table.title, table.caption, *table.columns.values())
         for key in filter(
             table.columns.__contains__, ("formula", "statement", "quantity", "reason", "verdict")
         ):
             yield from map(_letters, sorted({str(row.get(key) or "") for row in table.rows}))
+
+
+def _chart_text(chart: Chart) -> str:
+    panels = [panel for panel in chart.panels if panel.series]
+    texts = [text for panel in panels for text in (panel.title, panel.xlabel, panel.ylabel)]
+    texts += dict.fromkeys(series.label for panel in panels for series in panel.series)
+    return " ".join([*texts, chart.shade_label, chart.caption]) if panels else ""
 
 
 def _letters(tex: str) -> str:

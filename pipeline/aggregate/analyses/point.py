@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, labeller
 from pipeline.aggregate.looseness import log10_looseness, tightest
+from pipeline.aggregate.trouble import trouble_of
 from pipeline.aggregate.wording import from_log10, number, sentences
 from pipeline.charts import Chart, Findings, Table
 from pipeline.records import PointResult, Status, Verdict, names
@@ -54,7 +55,7 @@ def summary(result: PointResult) -> str:
         f"In {number(result.number('horizon'), 6)} iterations the gap goes from {first} to "
         f"{'0' if last is None else from_log10(last)}.",
         risk is not None and f"The excess risk ends at {from_log10(risk)}.",
-        _shape(result),
+        not trouble_of(result) and _shape(result),
         names.LAW_RATIO in metrics
         and f"At the horizon it is {number(metrics[names.LAW_RATIO], 4)} times the law's value.",
         bound
