@@ -15,7 +15,7 @@ from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.records import Key, PointResult, Status, names
 
 _SAME = 1e-9  # Final gaps within this many orders of magnitude differ by rounding alone.
-_FINALS = {"gap": names.FINAL_GAP, "excess risk": plots.FINAL_RISK}
+_FINALS = {"gap": names.FINAL_GAP, "test risk": names.FINAL_RISK}
 _COLUMNS = {
     "status": "status",
     "final_log10_gap": "log₁₀ gap",
@@ -53,7 +53,7 @@ def compare(sweeps: Sequence[Compared]) -> Findings:
     drawn = [match for match in matches if len(match) > 1] or [_pooled(sweeps)]
     charts = [
         _overlay("gaps", names.GAP, plots.GAP, drawn, shared, sweeps),
-        _overlay("risks", plots.RISK, "excess risk", drawn, shared, sweeps),
+        _overlay("risks", names.RISK, plots.RISK, drawn, shared, sweeps),
         _final_gaps(matches, sweeps),
     ]
     answer = sentences(
@@ -181,7 +181,7 @@ def _points(matches: Sequence[Match], sweeps: Sequence[Compared]) -> Table:
             rows += [
                 {"sweep": name, **point.keys, "status": point.status.value}
                 | {"final_log10_gap": point.metrics.get(names.FINAL_GAP)}
-                | {"final_log10_risk": point.metrics.get(plots.FINAL_RISK)}
+                | {"final_log10_risk": point.metrics.get(names.FINAL_RISK)}
                 | {"log10_gap_ratio": ratio}
                 | {"exponent": point.metrics.get(names.EXPONENT)}
                 | {"knee": point.metrics.get(names.KNEE)}

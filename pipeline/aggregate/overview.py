@@ -26,7 +26,7 @@ _LISTED_VALUES = 15
 _POINT_COLUMNS = {
     "status": "status",
     names.FINAL_GAP: "log₁₀ gap",
-    plots.FINAL_RISK: "log₁₀ risk",
+    names.FINAL_RISK: "log₁₀ risk",
     names.EXPONENT: "exponent",
     "fit/exponent_low": "low",
     "fit/exponent_high": "high",
@@ -71,10 +71,10 @@ def figures(charts: Sequence[Chart], results: Results) -> list[Chart]:
     if shown and not drawn:
         panel = plots.gap_panel(plots.nested(plots.overlay(shown, label, {})))
         drawn.append(Chart("gaps", f"The gap{which}.", [panel]))
-    risky = some([result for result in results if plots.RISK in result.curves], 8)
+    risky = some([result for result in results if names.RISK in result.curves], 8)
     if risky and not any("risk" in panel.ylabel for chart in drawn for panel in chart.panels):
-        caption = f"The excess risk on unseen data, at {counted(len(risky), 'point')}."
-        drawn.append(Chart("excess_risk", caption, [plots.risk_panel(risky, label)]))
+        caption = f"The risk on unseen data, at {counted(len(risky), 'point')}."
+        drawn.append(Chart("test_risk", caption, [plots.risk_panel(risky, label)]))
     return drawn
 
 

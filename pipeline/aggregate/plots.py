@@ -13,7 +13,7 @@ from pipeline.records import PointResult, names
 from pipeline.theory.bounds import BOUNDS
 
 ITERATION, GAP = "iteration k", "gap F(θₖ) − F*"
-RISK, FINAL_RISK = "optimize/risk", "optimize/final_log10_risk"
+RISK = "test risk"
 
 BOUND_COLOUR = 8  # From this place on, the palette is kept for bounds.
 
@@ -77,9 +77,9 @@ def risk_panel(results: Results, label: Callable[[PointResult], str] = lambda _:
     lines = [
         line
         for colour, result in enumerate(results[:8])
-        for line in series(result, RISK, label=label(result), colour=colour)
+        for line in series(result, names.RISK, label=label(result), colour=colour)
     ]
-    return replace(gap_panel(lines), ylabel="excess risk")
+    return replace(gap_panel(lines), ylabel=RISK)
 
 
 def overlay(

@@ -9,6 +9,7 @@ from pipeline.charts import Chart, Findings
 
 GLOSSARY = {
     "gap": "F(θₖ) − F*: how far the objective still is above its minimum",
+    "test risk": "the loss on unseen data; on a model with a known truth, its excess over that",
     "ridge": "the penalty λ‖θ‖²/2, which adds λ to every eigenvalue",
     "horizon": "the last iteration of a run",
     "mode": "an eigenvector of the Hessian; the top mode has the largest eigenvalue",

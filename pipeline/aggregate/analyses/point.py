@@ -17,7 +17,7 @@ _SHOWN = (
     names.ALPHA,
     names.BETA,
     names.FINAL_GAP,
-    plots.FINAL_RISK,
+    names.FINAL_RISK,
     names.EXPONENT,
     names.EXPONENT_PREDICTED,
     names.KNEE,
@@ -33,7 +33,7 @@ def analyse(results: Results) -> Findings:
     caption = "The gap, with the law and the bounds that apply to it."
     charts = [
         Chart("curves", caption, [plots.against_bounds(result)]),
-        Chart("risk", "The excess risk on unseen data.", [plots.risk_panel([result])]),
+        Chart("risk", "The risk on unseen data.", [plots.risk_panel([result])]),
         Chart(
             "spectra", "The spectrum; the fit's window is shaded.", [plots.spectrum_panel(result)]
         ),
@@ -50,11 +50,11 @@ def summary(result: PointResult) -> str:
     if result.status is Status.DIVERGED or names.INITIAL_GAP not in metrics:
         return "The method did not converge, so no exponent is fitted and no bound applies."
     first, last = from_log10(metrics[names.INITIAL_GAP]), metrics.get(names.FINAL_GAP)
-    risk, bound = metrics.get(plots.FINAL_RISK), tightest(result)
+    risk, bound = metrics.get(names.FINAL_RISK), tightest(result)
     return sentences(
         f"In {number(result.number('horizon'), 6)} iterations the gap goes from {first} to "
         f"{'0' if last is None else from_log10(last)}.",
-        risk is not None and f"The excess risk ends at {from_log10(risk)}.",
+        risk is not None and f"The test risk ends at {from_log10(risk)}.",
         not trouble_of(result) and _shape(result),
         names.LAW_RATIO in metrics
         and f"At the horizon it is {number(metrics[names.LAW_RATIO], 4)} times the law's value.",

@@ -8,7 +8,6 @@ from typing import Any
 from mlflow import MlflowClient
 from mlflow.entities import Experiment, Run
 
-from pipeline.aggregate import plots
 from pipeline.app.sweep import run_contents
 from pipeline.app.sweep.arrangement import Arrangement
 from pipeline.app.sweep.folder import SweepFolder
@@ -31,7 +30,7 @@ _AGGREGATE = "aggregate"
 _NAMED = f"{HIDDEN}named"  # It has the folder's name and the experiment's, as last set here.
 _COLUMNS = (
     names.FINAL_GAP,
-    plots.FINAL_RISK,
+    names.FINAL_RISK,
     names.EXPONENT,
     names.EXPONENT_PREDICTED,
     run_contents.LOOSENESS,

@@ -20,10 +20,10 @@ from pipeline.theory.bounds import BOUNDS
 
 LOOSENESS = "bounds/tightest_log10_slack"
 # These curves are also logged as their logarithms, which the saved views draw.
-LOGARITHMS = {names.GAP: "optimize/log10_gap", plots.RISK: "optimize/log10_risk"}
+LOGARITHMS = {names.GAP: "optimize/log10_gap", names.RISK: "optimize/log10_risk"}
 
 _LONGEST_PART, _LONGEST_NOTE = 900, 4800  # MLflow cuts a tag at 5,000 characters.
-_CURVES = (*LOGARITHMS, names.DISTANCE, names.LAW, names.EIGENVALUE, *BOUNDS)
+_CURVES = (*LOGARITHMS, names.DISTANCE, names.LAW, names.RIDGE_RISK, names.EIGENVALUE, *BOUNDS)
 
 
 def point_content(result: PointResult, name: str, tags: Mapping[str, str]) -> RunContent:
