@@ -30,6 +30,7 @@ RISK, FINAL_RISK = "optimize/risk", "optimize/final_log10_risk"
 EXPECTED_RISK = "optimize/expected_risk"  # It is absent where the risk is a mean over draws.
 DRAWN_GAP, DRAWN_RISK = "optimize/drawn_gap", "optimize/drawn_risk"
 OUTPUTS = {"last": LAST, "average": AVERAGE, "best": BEST}
+LAST_DISTANCE, STEP_TAKEN = "optimize/last_distance", "optimize/step_taken"
 
 # Stage 3 fits the curve.
 FIT, EXPONENT, KNEE = "fit/outcome", "fit/exponent", "fit/knee"
