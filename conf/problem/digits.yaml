@@ -3,4 +3,5 @@ horizon: 3000  # the 1,797 images follow their law for about this long
 
 problem:
   _target_: pipeline.problems.digits.Digits
-  d: 2000  # random ReLU features
+  d: 2000       # random ReLU features
+  holdout: 0.0  # this share of the images is kept from training, and gives the test risk

@@ -15,3 +15,5 @@ delimiter: null     # these four are detected unless they are given
 decimal: null
 header: null
 encoding: null
+sheet: null         # of a workbook
+holdout: 0.0        # this share of the rows is kept from training, and gives the test risk

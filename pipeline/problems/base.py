@@ -1,20 +1,22 @@
 """What the pipeline asks of a problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import ClassVar, TypeAlias
+from typing import Annotated, ClassVar, TypeAlias
 
 import numpy as np
 import psutil
+from pydantic import Field
 
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
-from pipeline.records import Instance, Resolution, Spectrum, Traits
+from pipeline.records import HeldOut, Instance, Resolution, Spectrum, Traits, names
 from pipeline.settings import Coordinates, Settings
 from pipeline.theory.constants import PowerLaws
 
 Prepared: TypeAlias = Mapping[str, Floats]
+Holdout = Annotated[float, Field(ge=0, lt=1, description="a share of the rows, from 0 to below 1")]
 
 
 class Problem(Settings, ABC):
@@ -46,6 +48,10 @@ class Problem(Settings, ABC):
         """A digest of any input that the settings only name, such as the contents of a file."""
         return ""
 
+    def drawn(self, at: Coordinates) -> Iterator[Spectrum]:
+        """Random instances, where `build` gives what they are expected to be."""
+        return iter(())
+
     def natural_horizon(self, at: Coordinates) -> float:
         """What `horizon=auto` means: the gradient steps for which the problem follows its law."""
         raise InputError("horizon=auto is not defined for this problem: give a number of steps")
@@ -70,11 +76,19 @@ def pack(spectrum: Spectrum) -> dict[str, Floats]:
     return arrays | {name: np.array(value, dtype=float) for name, value in numbers.items()}
 
 
+def pack_split(spectrum: Spectrum, held_out: HeldOut, samples: int) -> dict[str, Floats]:
+    """The same for a spectrum of this many training rows, with any rows that were held out."""
+    if not len(held_out.targets):
+        return pack(spectrum)
+    return pack(spectrum) | held_out.pack() | {names.SAMPLES: np.array(float(samples))}
+
+
 def unpack(prepared: Prepared, at: Coordinates) -> Spectrum:
     sizes = tuple(map(int, prepared["sampled_from"]))
     spectrum = Spectrum.of_logarithms(prepared["log_eigenvalue"], prepared["log_target"], sizes)
     metrics = {name: float(value) for name, value in prepared.items() if value.ndim == 0}
-    return replace(spectrum, ridge=spectrum.top * at.relative_ridge, metrics=metrics)
+    ridge = spectrum.top * at.relative_ridge
+    return replace(spectrum, ridge=ridge, metrics=metrics, risk=HeldOut.unpack(prepared))
 
 
 def require_memory(needed: float, keys: str) -> None:

@@ -6,13 +6,23 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field, field_validator
+from scipy import linalg
 
 from pipeline.errors import InputError
 from pipeline.numerics import Floats, log
-from pipeline.problems.base import Prepared, Problem, pack, require_memory, unpack
+from pipeline.problems.base import (
+    Holdout,
+    Prepared,
+    Problem,
+    pack,
+    pack_split,
+    require_memory,
+    unpack,
+)
 from pipeline.records import Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, Noise, Size, whole, whole_or_infinite
 from pipeline.spectra import decomposition
+from pipeline.spectra.holdout import count_held
 from pipeline.theory.kernels import arc_cosine_exponent, arc_cosine_kernel, on_sphere, relu_features
 
 _EXACT_TARGETS_UP_TO = 4000  # With more samples than this and d, no n × n matrix is formed.
@@ -38,22 +48,25 @@ class RandomFeatures(Problem):
     kappa: Annotated[float | None, Field(gt=1, le=50, description="above 1 and up to 50, or null")]
     noise: Noise
     targets: Annotated[int, whole(1, 10**4)]
+    holdout: Holdout = 0.0  # This last share of the n inputs is kept for the test risk.
 
     _check_d = field_validator("d")(whole_or_infinite)
 
     def check(self, at: Coordinates) -> None:
         if self.kappa is not None and self.target_order is not None:
             raise InputError("problem.kappa and problem.target_order both set the target: give one")
+        count_held(self.n, self.holdout)
         require_memory(self.memory(), f"problem.n={self.n} with problem.d={self.d:.0f}")
 
     def memory(self) -> float:
         columns = self.n if self.d == math.inf else self.d
         covariance = 16 * self.n**2 if self._has_exact_targets else 0
         samples = 8 * (self.n + columns) * (self.m + 3 * self.targets)
-        return max(decomposition.memory(self.n, columns), covariance) + samples
+        held = 24 * self.holdout * self.n * min(self.n, columns)
+        return max(decomposition.memory(self.n, columns) + held, covariance) + samples
 
     def traits(self, at: Coordinates, resolution: Resolution) -> Traits:
-        return Traits(work=min(self.n, self.d), spectral=True, strongly_convex=True)
+        return Traits(work=min(self._training_rows, self.d), spectral=True, strongly_convex=True)
 
     def exponents(self, at: Coordinates) -> tuple[float, float | None]:
         if self.noise or self._is_unlearnable:
@@ -63,7 +76,7 @@ class RandomFeatures(Problem):
 
     def natural_horizon(self, at: Coordinates) -> float:
         """The time to reach an eighth of the modes; a sample follows its kernel up to a quarter."""
-        return float(min((min(self.n, self.d) / 8) ** self._alpha, _LONGEST_HORIZON))
+        return float(min((min(self._training_rows, self.d) / 8) ** self._alpha, _LONGEST_HORIZON))
 
     def sample(self, seed: int) -> Sample:
         """The data. With `kappa` the targets are white, and `prepare` gives them their decay."""
@@ -81,14 +94,21 @@ class RandomFeatures(Problem):
 
     def prepare(self, seed: int) -> Prepared:
         inputs, weights, targets = self.sample(seed)
+        rows, exact = self._training_rows, weights is None
         if weights is None:
-            gram = arc_cosine_kernel(inputs, self.s)
-            spectrum = decomposition.of_kernel(gram, targets, (self.n,))
+            design = arc_cosine_kernel(inputs, self.s)
         else:
-            features = relu_features(inputs, weights, self.s)
-            spectrum = decomposition.least_squares(features, targets, sampled_from=features.shape)
-        if self.kappa is None:
-            return pack(spectrum)
+            design = relu_features(inputs, weights, self.s)
+        if self.kappa is not None and self.holdout:
+            targets = self._with_decay(design, targets, seed)
+        if exact:
+            parts = design[:rows, :rows], targets[:rows], design[rows:, :rows], targets[rows:]
+            spectrum, held_out = decomposition.kernel_with_held_out(*parts, (rows,))
+        else:
+            parts = design[:rows], targets[:rows], design[rows:], targets[rows:]
+            spectrum, held_out = decomposition.with_held_out(*parts, None, (rows, int(self.d)))
+        if self.kappa is None or self.holdout:
+            return pack_split(spectrum, held_out, rows)
         # The covariance K^(κ/α) scales a white target along each of K's own eigenvectors.
         log_signal = math.log(self.n) + self.kappa / self._alpha * spectrum.log_eigenvalue
         log_target = spectrum.log_target + np.logaddexp(log_signal, 2 * log(self.noise))
@@ -102,15 +122,27 @@ class RandomFeatures(Problem):
         )
         return replace(unpack(prepared, at), warnings=(warning,) * self._is_unlearnable)
 
+    def _with_decay(self, design: Floats, white: Floats, seed: int) -> Floats:
+        """Held-out inputs need the targets themselves, and so the eigenvectors over all inputs."""
+        assert self.kappa
+        if self.d == math.inf:
+            eigenvalues, vectors = linalg.eigh(design, driver="evd")
+        else:
+            vectors, singular, _ = linalg.svd(design, full_matrices=False)
+            eigenvalues = singular**2
+        variances = self.n * (np.maximum(eigenvalues, 0) / self.n) ** (self.kappa / self._alpha)
+        noise = self.noise * np.random.default_rng(seed).spawn(4)[-1].standard_normal(white.shape)
+        return np.asarray(vectors * np.sqrt(variances) @ (vectors.T @ white) + noise)
+
     def _gaussian_process(self, inputs: Floats, rng: np.random.Generator) -> Floats:
         """Targets whose covariance is the arc-cosine kernel of the target's order."""
-        from scipy.linalg.lapack import dpstrf
-
         targets = np.empty((self.n, self.targets))
         if self._has_exact_targets:
             covariance = arc_cosine_kernel(inputs, self._target_order)
             # Pivoting copes with a singular kernel; jitter would add noise to the targets.
-            factor, pivots, rank, _ = dpstrf(covariance.T, lower=True, overwrite_a=True)
+            factor, pivots, rank, _ = linalg.lapack.dpstrf(
+                covariance.T, lower=True, overwrite_a=True
+            )
             draws = rng.standard_normal((rank, self.targets))
             targets[pivots - 1] = np.tril(factor[:, :rank]) @ draws
             return targets
@@ -121,6 +153,10 @@ class RandomFeatures(Problem):
             rows = slice(first, first + 500)
             targets[rows] = relu_features(inputs[rows], teacher, self._target_order) @ draws
         return targets
+
+    @property
+    def _training_rows(self) -> int:
+        return self.n - count_held(self.n, self.holdout)
 
     @property
     def _alpha(self) -> float:

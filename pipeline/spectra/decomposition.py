@@ -11,8 +11,7 @@ from scipy import linalg, sparse
 
 from pipeline.errors import InputError, option
 from pipeline.numerics import EPS, LOG_2, Floats, log
-from pipeline.records import Spectrum, names
-from pipeline.spectra.holdout import HeldOut
+from pipeline.records import HeldOut, Spectrum, names
 
 FLAT = 1e-100  # A Spectrum holds logarithms, so this share of the top eigenvalue stands for 0.
 _INDEFINITE = 1e-6  # Rounding to single precision, or to six digits, leaves no more than this.

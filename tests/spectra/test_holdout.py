@@ -6,8 +6,9 @@ from scipy import sparse
 
 from pipeline.problems.user import held_out
 from pipeline.problems.user.regression import Regression
+from pipeline.records import HeldOut
 from pipeline.spectra.decomposition import with_held_out
-from pipeline.spectra.holdout import HeldOut, held_rows
+from pipeline.spectra.holdout import held_rows
 
 RIDGE, STEPS = 0.03, np.arange(1, 40)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, labeller
 from pipeline.aggregate.looseness import log10_looseness, tightest
+from pipeline.aggregate.trouble import trouble_of
 from pipeline.aggregate.wording import from_log10, number, sentences
 from pipeline.charts import Chart, Findings, Table
 from pipeline.records import PointResult, Status, Verdict, names
@@ -16,7 +17,7 @@ _SHOWN = (
     names.ALPHA,
     names.BETA,
     names.FINAL_GAP,
-    plots.FINAL_RISK,
+    names.FINAL_RISK,
     names.EXPONENT,
     names.EXPONENT_PREDICTED,
     names.KNEE,
@@ -32,7 +33,7 @@ def analyse(results: Results) -> Findings:
     caption = "The gap, with the law and the bounds that apply to it."
     charts = [
         Chart("curves", caption, [plots.against_bounds(result)]),
-        Chart("risk", "The excess risk on unseen data.", [plots.risk_panel([result])]),
+        Chart("risk", "The risk on unseen data.", [plots.risk_panel([result])]),
         Chart(
             "spectra", "The spectrum; the fit's window is shaded.", [plots.spectrum_panel(result)]
         ),
@@ -49,16 +50,17 @@ def summary(result: PointResult) -> str:
     if result.status is Status.DIVERGED or names.INITIAL_GAP not in metrics:
         return "The method did not converge, so no exponent is fitted and no bound applies."
     first, last = from_log10(metrics[names.INITIAL_GAP]), metrics.get(names.FINAL_GAP)
-    risk, bound = metrics.get(plots.FINAL_RISK), tightest(result)
+    risk, bound = metrics.get(names.FINAL_RISK), tightest(result)
     return sentences(
         f"In {number(result.number('horizon'), 6)} iterations the gap goes from {first} to "
         f"{'0' if last is None else from_log10(last)}.",
-        risk is not None and f"The excess risk ends at {from_log10(risk)}.",
-        _shape(result),
+        risk is not None and f"The test risk ends at {from_log10(risk)}.",
+        not trouble_of(result) and _shape(result),
         names.LAW_RATIO in metrics
         and f"At the horizon it is {number(metrics[names.LAW_RATIO], 4)} times the law's value.",
         bound
-        and f"The tightest bound, {BOUNDS[bound[0]].name}, is {from_log10(bound[1])} times the gap.",
+        and f"The tightest guarantee is the {BOUNDS[bound[0]].label}, at {from_log10(bound[1])} "
+        "times the gap.",
     )
 
 

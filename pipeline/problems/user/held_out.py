@@ -4,8 +4,8 @@ import numpy as np
 
 from pipeline.numerics import EPS, Floats
 from pipeline.problems.user.regression import Regression
+from pipeline.records import HeldOut
 from pipeline.spectra.decomposition import Decomposition, of_gradient, with_held_out
-from pipeline.spectra.holdout import HeldOut
 from pipeline.spectra.lanczos import Lanczos
 
 
