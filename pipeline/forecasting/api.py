@@ -33,13 +33,16 @@ def forecast(
     seed: int = 0,
     loss: LossName = "squared",
 ) -> Forecast:
-    """The iterations that bring a quadratic's gap down to `epsilon` times its first value.
+    """The iterations that bring a problem's gap down to `epsilon` times its first value.
 
     `data` is a path, a data frame, an array, a sparse matrix or a SciPy `LinearOperator`. As a data
     set it poses ‖y − Φθ‖²/(2n) + ridge · ‖θ‖²/2 from θ = 0, where `target` is y or names its
     column. With `kind` "hessian" or "eigenvalues" it is the curvature without the ridge, and
-    `gradient` is the gradient at the start. The other arguments are the options of
+    `gradient` is the gradient at the start. With `loss` "logistic" the target holds classes, and
+    the mean cross-entropy replaces the squares. The other arguments are the options of
     `python -m pipeline forecast`.
+
+    The count is for the result's `learning_rate`, and its `ranking` has each method tuned.
 
     Nothing is printed, written or logged: each decision is in the result's `notes` and `warnings`.
     Bad input raises a `ValueError` that names the cause.

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.integrate import LSODA
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 
 from pipeline.numerics import Floats
 from pipeline.problems.user.classification import Classification
@@ -49,23 +49,39 @@ def literal_steps(epsilon: float) -> int:
     return max(100, math.ceil(-13 * math.log(epsilon)))
 
 
-def least_value(problem: Classification) -> tuple[float, Floats]:
-    """By Newton's method. Where classes are separable it is the infimum, at a far-away θ."""
+def least_value(problem: Classification, epsilon: float) -> tuple[float, bool]:
+    """The infimum by Newton's method, and whether a hyperplane separates all the classes."""
     # In these units each column has the same size, which Newton's trust region needs.
     sizes = np.sqrt(np.repeat(problem.design.mean_squares(), problem.scores) + problem.ridge)
-    units = 1 / np.where(sizes > 0, sizes, 1)
+    units, values = 1 / np.where(sizes > 0, sizes, 1), [problem.value(np.zeros(problem.dim))]
+
+    def separates(z: Floats) -> bool:
+        return not problem.ridge and problem.losses(units * z).max() < math.log(2)
+
+    def watch(intermediate_result: OptimizeResult) -> None:
+        if intermediate_result.fun < values[-1]:
+            values.append(intermediate_result.fun)
+        negligible = 1e-5 * epsilon * (values[0] - values[-1])
+        if separates(intermediate_result.x) or np.ptp(values[-3:]) < negligible:
+            raise StopIteration
+
+    def hessian(z: Floats) -> Floats:
+        return np.outer(units, units) * problem.hessian(units * z)
+
+    def product(z: Floats, vector: Floats) -> Floats:
+        return units * problem.hessian_product(units * z, units * vector)
+
+    dense = _is_small(problem)
     found = minimize(
         lambda z: problem.value(units * z),
         np.zeros(problem.dim),
         jac=lambda z: units * problem.gradient(units * z),
-        hess=(lambda z: np.outer(units, units) * problem.hessian(units * z))
-        if _is_small(problem)
-        else None,
-        hessp=lambda z, vector: units * problem.hessian_product(units * z, units * vector),
-        method="trust-exact" if _is_small(problem) else "trust-ncg",
+        method="trust-exact" if dense else "trust-ncg",
+        callback=watch,
         options={"gtol": 1e-11, "maxiter": 300, "max_trust_radius": 1e12},
+        **({"hess": hessian} if dense else {"hessp": product}),
     )
-    return float(found.fun), units * found.x
+    return (0.0, True) if separates(found.x) else (float(found.fun), False)
 
 
 def _is_small(problem: Classification) -> bool:

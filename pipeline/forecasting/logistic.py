@@ -71,14 +71,13 @@ class _Goal:
     def __init__(self, problem: Classification, epsilon: float, journal: Journal) -> None:
         self.problem, self.epsilon = problem, epsilon
         self.initial = problem.value(np.zeros(problem.dim))
-        self.least, minimizer = flow.least_value(problem)
+        self.least, separable = flow.least_value(problem, epsilon)
         if epsilon * (self.initial - self.least) < 1e3 * EPS * self.initial:
             raise InputError("the start is a minimum, to rounding: no column bears on the target")
-        if not problem.ridge and problem.value(2 * minimizer) <= self.least:
-            self.least = 0.0 if self.least < 1e-6 else self.least
+        if separable:
             journal.warnings.append(
                 "a hyperplane separates the classes, so the loss has no minimum and θ grows for "
-                f"ever: the gap is measured from the infimum, and {option('ridge')} gives a minimum"
+                "ever: the gap is measured from the infimum, 0. A ridge would give a minimum"
             )
 
     def follow(self, path: flow.Path) -> Run | None:

@@ -1,4 +1,4 @@
-"""A forecast in words, tables and a chart."""
+"""A forecast as the findings of a report: the advice, then the evidence for it."""
 
 import math
 from collections.abc import Iterator
@@ -6,85 +6,96 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import expit
 
-from pipeline.charts import Chart, Panel, Series, Table
+from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.engines.closed_form import log_odds
-from pipeline.forecasting.analysis import Evidence
+from pipeline.forecasting import wording
+from pipeline.forecasting.analysis import Evidence, LogisticEvidence
 from pipeline.forecasting.counts import oscillates, relative_gap
 from pipeline.forecasting.references import Reference, known_modes
 from pipeline.forecasting.result import Forecast
+from pipeline.forecasting.wording import whole
 from pipeline.numerics import Floats, exp
 from pipeline.problems.user.journal import counted
 from pipeline.records import Curve, names
 from pipeline.theory.bounds import BOUNDS
 
-_OPTIMIZERS = {"gd": "Gradient descent", "nesterov": "Nesterov's method"}
+_OPTIMIZERS = {"gd": "Gradient descent", "nesterov": "Nesterov, momentum (k − 1)/(k + 2)"}
 _CAUSES = {"ridge": "the ridge", "dimension": "the spectrum runs out"}
 _POINTS = 300
 
 
-def headline(result: Forecast) -> str:
-    low, high = result.iterations_low, result.iterations_high
-    if result.exact:
-        certainty = "exact"
-    elif low and high:
-        certainty = f"between {_whole(low)} and {_whole(high)}"
-    else:
-        certainty = f"an estimate; at least {_whole(low)}" if low else "an estimate"
-    unit = "iteration" if result.iterations == 1 else "iterations"
-    return (
-        f"{_OPTIMIZERS[result.optimizer]} needs {_whole(result.iterations)} {unit} ({certainty}) "
-        f"to bring the gap down to {result.epsilon:g} of its first value."
-    )
+def findings(evidence: Evidence | LogisticEvidence, title: str) -> Findings:
+    result = evidence.forecast
+    found = {"methods": wording.ranking_table(result)}
+    if isinstance(evidence, Evidence):
+        found |= {"iterations": _counts(evidence), "changes": _alternatives(result)}
+        found["problem"] = _problem(evidence)
+    chart = _chart(evidence) if isinstance(evidence, Evidence) else _logistic_chart(evidence)
+    answer = " ".join(line for line in wording.sentences(result) if line != result.problem)
+    return Findings(title, result.problem, found, [chart], answer)
 
 
-def tables(evidence: Evidence) -> list[Table]:
-    return [_counts(evidence), _alternatives(evidence.forecast), _problem(evidence)]
-
-
-def gap_curve(evidence: Evidence) -> Curve:
+def gap_curve(evidence: Evidence | LogisticEvidence) -> Curve:
     """log(a_k/a₀) for the chosen optimizer, to a little past its count."""
+    if isinstance(evidence, LogisticEvidence):
+        steps, first = np.unique(evidence.curve.steps.round(), return_index=True)
+        return Curve(steps, evidence.curve.log_values[first])
     result = evidence.forecast
     steps = _steps(3 * result.iterations)
     return Curve(steps, relative_gap(evidence.bracket.gauss, result.optimizer, steps))
 
 
-def chart(evidence: Evidence) -> Chart:
+def _logistic_chart(evidence: LogisticEvidence) -> Chart:
+    result, curve = evidence.forecast, evidence.curve
+    gaps = Series(curve.steps, exp(curve.log_values), _OPTIMIZERS[result.optimizer], colour=0)
+    series = [gaps, *_goal(result, 2 * curve.steps[-1])]
+    panel = Panel("iteration k", "gap / first gap", series, ylim=(result.epsilon / 10, 3))
+    return Chart("forecast", "The gap of the logistic loss, up to the goal.", [panel])
+
+
+def _goal(result: Forecast, last: float) -> list[Series]:
+    return [
+        Series([1, last], [result.epsilon] * 2, "Goal ε", "dotted", 6),
+        Series([float(result.iterations)], [result.epsilon], "Forecast", "rings"),
+    ]
+
+
+def _chart(evidence: Evidence) -> Chart:
     caption = "The gap that the method will reach, beside the bounds and the fitted law."
     panels = [_convergence(evidence)]
     if known_modes(evidence.bracket).dim > 1:
         caption += " Right: the eigenvalues, and each mode's share of the first gap."
+        if shift := evidence.bracket.shift:
+            caption += f" The eigenvalues are raised by {shift:.3g}, as some are negative."
         panels.append(_spectrum(evidence))
     return Chart("forecast", caption, panels)
 
 
-def _whole(count: float) -> str:
-    return f"{count:,.0f}" if count < 1e15 else f"{count:.3e}"
-
-
 def _ratio(count: int, reference: int) -> str:
     ratio = count / reference
-    return f"{_whole(ratio)}×" if ratio >= 100 else f"{ratio:.3g}×"
+    return f"{whole(ratio)}×" if ratio >= 100 else f"{ratio:.3g}×"
 
 
 def _counts(evidence: Evidence) -> Table:
     result = evidence.forecast
     source = f"Lanczos, {result.products:,} products" if result.products else "Exact spectrum"
-    rows = [{"source": source, "count": _whole(result.iterations), "remark": ""}]
+    rows = [{"source": source, "count": whole(result.iterations), "remark": ""}]
     for name, reference in _references(evidence).items():
         if count := reference.iterations:
             remark = f"{_ratio(count, result.iterations)} the forecast"
             remark += f"; {reference.objection}" if reference.objection else ""
-            rows.append({"source": name, "count": _whole(count), "remark": remark})
+            rows.append({"source": name, "count": whole(count), "remark": remark})
         else:
             rows.append({"source": name, "count": "–", "remark": str(reference.objection)})
-    return Table("Iterations", {"source": "From", "count": "Iterations", "remark": "Remark"}, rows)
+    columns = {"source": "From", "count": "Iterations", "remark": "Remark"}
+    return Table("The forecast beside the bounds", columns, rows)
 
 
 def _alternatives(result: Forecast) -> Table:
     rows = [
         {
             "change": f"--{other.option} {other.value}".removesuffix(".0"),
-            "count": ("" if other.exact else "about ") + _whole(other.iterations),
+            "count": ("" if other.exact else "about ") + whole(other.iterations),
             "ratio": _ratio(other.iterations, result.iterations),
         }
         for other in result.alternatives
@@ -99,10 +110,12 @@ def _problem(evidence: Evidence) -> Table:
     size = f"{counted(result.rows, 'row')}, {counted(result.columns, 'column')}"
     if result.dimension != result.columns:
         size += f", {counted(result.dimension, 'feature')}"
+    top = result.top_eigenvalue
+    share = f" (λ/L = {result.ridge / top:.3g})" if result.ridge and top > 0 else ""
     entries = {
         "Size": size,
         "L, the top eigenvalue": f"{result.top_eigenvalue:.6g}",
-        "λ, the ridge": f"{result.ridge:g} (λ/L = {result.ridge / result.top_eigenvalue:.3g})",
+        "λ, the ridge": f"{result.ridge:g}" + share,
     }
     exponents = {
         "α, of the eigenvalues": result.alpha,
@@ -113,7 +126,7 @@ def _problem(evidence: Evidence) -> Table:
     if result.knee is None or result.knee_cause is None:
         entries["Knee"] = "not known without a ridge"
     else:
-        step = _whole(max(result.knee, 1)) + ("" if evidence.bracket.complete else " at the latest")
+        step = whole(max(result.knee, 1)) + ("" if evidence.bracket.complete else " at the latest")
         entries["Knee"] = f"step {step}; cause: {_CAUSES[result.knee_cause]}"
     caption = "Past the knee, gradient descent converges exponentially."
     if fit:
@@ -143,8 +156,7 @@ def _convergence(evidence: Evidence) -> Panel:
     for colour, (name, other) in enumerate(_references(evidence).items(), 2):
         if other.curve:
             series.append(Series(steps, exp(other.curve(steps)), name, "dashed", colour))
-    series.append(Series(steps[[0, -1]], [result.epsilon] * 2, "Goal ε", "dotted", 6))
-    series.append(Series([float(result.iterations)], [result.epsilon], "Forecast", "rings"))
+    series += _goal(result, steps[-1])
     if result.knee and 1 <= result.knee <= steps[-1]:
         series.append(Series([result.knee] * 2, limits, "Knee", "dotted", 7))
     return Panel("iteration k", "gap / first gap", series, xlim=(1, steps[-1]), ylim=limits)

@@ -1,14 +1,17 @@
 """The step at which gradient descent is best on rows that it is not trained on."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
+from pipeline.engines.closed_form import residuals
 from pipeline.errors import InputError
+from pipeline.forecasting.request import METHODS
 from pipeline.forecasting.result import EarlyStop
-from pipeline.numerics import Floats, checkpoints, log, log_power
+from pipeline.numerics import Floats, checkpoints
 from pipeline.problems.user import held_out
 from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.regression import Regression
@@ -47,15 +50,14 @@ def least_squares_stop(
             spectrum, modes = held_out.decomposed(training, rest)
     except InputError:  # What the held-out rows alone could teach is not there to be learnt.
         return None
-    rates = rate * (modes.eigenvalues + ridge)
-    log_factors = np.where(rates < 0.5, np.log1p(-np.minimum(rates, 0.5)), log(np.abs(1 - rates)))
+    spectrum = replace(spectrum, ridge=ridge)
+    descent = METHODS["gd"].recurrence(MAX_HORIZON, rate, spectrum)
 
     def losses(steps: Floats) -> Floats:
-        # With fewer rows L can be larger, so the top modes may change sign at each step.
-        signs = np.where((rates > 1) & (steps[:, None] % 2 == 1), -1, 1)
-        return modes.losses(signs * np.exp(log_power(log_factors, steps[:, None])), ridge)
+        return modes.losses(residuals(spectrum, descent, steps), ridge)
 
-    steps = checkpoints(math.ceil(min(10 / rates[-1], reach, MAX_HORIZON)), 200)[1:]
+    converged = 10 / (rate * spectrum.strong_convexity)
+    steps = checkpoints(math.ceil(min(converged, reach, MAX_HORIZON)), 200)[1:]
     best = int(losses(steps).mean(axis=1).argmin())
     around = np.linspace(steps[max(best - 1, 0)], steps[min(best + 1, len(steps) - 1)], 100)
     steps = np.union1d(around.round(), steps[-1])

@@ -30,7 +30,9 @@ class Lanczos:
     to rounding, and only converge later.
     """
 
-    def __init__(self, product: Product, start: Floats, rounding: float, limit: int = MAX_STEPS) -> None:
+    def __init__(
+        self, product: Product, start: Floats, rounding: float, limit: int = MAX_STEPS
+    ) -> None:
         self._product, self._rounding = product, rounding
         self._mass = float(start @ start)
         self._previous, self._vector = np.zeros_like(start), start / np.sqrt(self._mass)

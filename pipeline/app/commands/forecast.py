@@ -2,19 +2,24 @@
 
 import argparse
 import json
+import os
 import sys
 import textwrap
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
-from pipeline.app import program
+from pipeline.app import command_line, made, program
 from pipeline.app.commands.table_options import add_table_options, table_options
 from pipeline.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from pipeline.forecasting.analysis import Evidence
+    from pipeline.charts import Findings
     from pipeline.forecasting.request import Request
+    from pipeline.forecasting.result import Forecast
+    from pipeline.records import Curve
 
 _WRITTEN = {"forecast.json", "forecast.png", "forecast.pdf", "curve.csv", "report.html"}
 
@@ -25,6 +30,7 @@ def main(argv: list[str]) -> int:
     if arguments.output_dir:
         _require_free(arguments.output_dir)
 
+    from pipeline.forecasting import presentation
     from pipeline.forecasting.analysis import analyse
     from pipeline.forecasting.request import Request
     from pipeline.problems.user.journal import Journal
@@ -34,42 +40,42 @@ def main(argv: list[str]) -> int:
     request = validate(
         Request, {name: getattr(arguments, name) for name in Request.model_fields}, wording=ARGUMENT
     )
-    source, journal = (
-        Source(arguments.file, arguments.target, arguments.gradient, options),
-        Journal(),
-    )
+    source = Source(arguments.file, arguments.target, arguments.gradient, options)
+    journal = Journal()
     try:
-        analysis = analyse(source, request, journal)
+        evidence = analyse(source, request, journal)
     finally:  # The decisions so far often explain a refusal.
-        for kind, lines in (("note", journal.notes), ("warning", journal.warnings)):
-            for line in lines:
-                print(f"{kind}: {line}", file=sys.stderr)
+        _tell(*(f"note: {line}" for line in journal.notes))
+        _tell(*(f"warning: {line}" for line in journal.warnings))
 
-    document = json.dumps(asdict(analysis.forecast), indent=2, allow_nan=False)
-    if arguments.json:
-        print(document, flush=True)
-    else:
-        _print(analysis)
-    folder = _save(analysis, document, arguments.file, arguments.output_dir)
+    result, curve = evidence.forecast, presentation.gap_curve(evidence)
+    findings = presentation.findings(evidence, f"Forecast for {arguments.file.name}")
+    document = json.dumps(asdict(result), indent=2, allow_nan=False)
+    with _even_if_closed(sys.stdout):
+        if arguments.json:
+            print(document)
+        else:
+            _print(result, findings)
+    folder = _save(result, findings, curve, document, arguments.output_dir, argv)
     if not arguments.no_mlflow:
         try:
-            _log(analysis, request, arguments, folder)
+            _log(result, findings, curve, request, arguments, folder)
         except RunError as error:
-            print(f"warning: the forecast is saved, but not in MLflow: {error}", file=sys.stderr)
+            _tell(f"warning: the forecast is saved, but not in MLflow: {error}")
     return 0
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=f"{program()} forecast",
-        description="Forecast the iterations for least squares on a data set, or for a Hessian.",
+        description="Forecast the iterations and the best settings, for a data set or a Hessian.",
         allow_abbrev=False,
     )
     parser.add_argument(
         "file",
         type=Path,
         metavar="FILE",
-        help="A CSV, TSV, Parquet, LIBSVM, .npy, .npz or .mtx file.",
+        help="A CSV, TSV, workbook, Parquet, ARFF, LIBSVM, .npy, .npz or .mtx file, packed or not.",
     )
     add = parser.add_argument_group("the question").add_argument
     add("--ridge", type=float, default=0.0, help="Add this λ to every eigenvalue (default: 0).")
@@ -83,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
         "--optimizer",
         choices=["gd", "nesterov"],
         default="gd",
-        help="Count this method's iterations (default: gd).",
+        help="Lead with this method, at its textbook settings (default: gd). All are ranked.",
     )
     add(
         "--kind",
@@ -103,6 +109,12 @@ def _parser() -> argparse.ArgumentParser:
         "--target",
         help="Predict this column, given by its name or its number from 1, or the values in "
         "this file (default: the last column).",
+    )
+    add(
+        "--loss",
+        choices=["squared", "logistic"],
+        default="squared",
+        help="Fit the target by least squares, or as two or more classes (default: squared).",
     )
     add(
         "--scale",
@@ -147,7 +159,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="N",
         help="Stop Lanczos's recurrence after this many products (default: 1000).",
     )
-    add("--seed", type=int, default=0, help="Seed the random features and vectors (default: 0).")
+    add("--seed", type=int, default=0, help="Seed the features and held-out rows (default: 0).")
     add("--json", action="store_true", help="Print the forecast as JSON.")
     add("--output-dir", type=Path, metavar="DIR", help="Save here (default: a folder in outputs/).")
     add("--no-mlflow", action="store_true", help="Do not log the forecast to MLflow.")
@@ -156,60 +168,84 @@ def _parser() -> argparse.ArgumentParser:
 
 def _require_free(folder: Path) -> None:
     """Every file in the folder goes to MLflow, so it must hold none of the user's."""
+    from pipeline.report.files import attachments
+
     held = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    held -= {path.name for path in attachments(folder)}
     if folder.is_file() or held - _WRITTEN or (held and "forecast.json" not in held):
         raise InputError(f"--output-dir {folder} must be a new folder, or an earlier forecast's")
 
 
-def _print(analysis: "Evidence") -> None:
-    from pipeline.forecasting import presentation
+@contextmanager
+def _even_if_closed(stream: TextIO) -> Iterator[None]:
+    """A reader that leaves early, as `head` does, must not cost the report."""
+    try:
+        yield
+        stream.flush()
+    except (BrokenPipeError, SystemExit):  # Rich exits when it meets a closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _tell(*lines: str) -> None:
+    with _even_if_closed(sys.stderr):
+        sys.stderr.writelines(f"{line}\n" for line in lines)
+
+
+def _print(result: "Forecast", findings: "Findings") -> None:
+    from pipeline.forecasting.wording import sentences
     from pipeline.report.terminal import print_table
 
-    print(presentation.headline(analysis.forecast))
-    for table in presentation.tables(analysis):
+    print("\n".join(sentences(result)))
+    for table in findings.tables.values():
         print_table(table)
         if table.caption:
             print(textwrap.fill(table.caption, 90))
 
 
-def _save(analysis: "Evidence", document: str, file: Path, folder: Path | None) -> Path:
+def _save(
+    result: "Forecast",
+    findings: "Findings",
+    curve: "Curve",
+    document: str,
+    folder: Path | None,
+    argv: list[str],
+) -> Path:
     from pipeline.app.sweep.folder import make_output_dir, new_output_dir
-    from pipeline.charts import Table
-    from pipeline.forecasting import presentation
+    from pipeline.charts import Page, Table
     from pipeline.numerics import exp
     from pipeline.report.files import write_bytes
-    from pipeline.report.page import write_report
+    from pipeline.report.page import write_page
     from pipeline.report.spreadsheet import write_csv
 
-    result, curve = analysis.forecast, presentation.gap_curve(analysis)
-    lines = [*(f"Warning: {warning}" for warning in result.warnings), *result.notes]
-    tables = presentation.tables(analysis)
-    if lines:
-        tables.append(Table("Decisions", {"note": "Note"}, [{"note": line} for line in lines]))
     points = zip(map(int, curve.steps), exp(curve.log_values).tolist(), strict=True)
     folder = make_output_dir(folder) if folder else new_output_dir("forecast")
     write_bytes(folder / "forecast.json", f"{document}\n".encode())
     write_csv(folder / "curve.csv", [{"step": k, "relative_gap": gap} for k, gap in points])
-    summary, chart = presentation.headline(result), presentation.chart(analysis)
-    page = write_report(folder, f"Forecast for {file.name}", summary, tables, [chart])
-    print(f"report: {page}", file=sys.stderr)
+    notes = Table("Decisions", {"note": "Note"}, [{"note": line} for line in result.notes])
+    findings = replace(findings, tables={**findings.tables, "decisions": notes})
+    page = Page(findings, result.warnings, command=command_line(["forecast", *argv]), made=made())
+    _tell(f"report: {write_page(folder, page)}")
     return folder
 
 
 def _log(
-    analysis: "Evidence", request: "Request", arguments: argparse.Namespace, folder: Path
+    result: "Forecast",
+    findings: "Findings",
+    curve: "Curve",
+    request: "Request",
+    arguments: argparse.Namespace,
+    folder: Path,
 ) -> None:
     from pipeline.app.tracking.single import log_single_run
-    from pipeline.forecasting import presentation
 
-    result = analysis.forecast
     given = {"file": arguments.file, "target": arguments.target, "gradient": arguments.gradient}
     params = {k: str(v) for k, v in (given | request.model_dump()).items() if v not in (None, ())}
-    bounds = {f"{name}_iterations": count for name, count in result.bound_iterations.items()}
+    counts = {f"{name}_iterations": count for name, count in result.bound_iterations.items()}
+    counts |= {f"tuned/{entry.optimizer}_iterations": entry.iterations for entry in result.ranking}
     metrics = {
         f"forecast/{name}": float(value)
-        for name, value in (asdict(result) | bounds).items()
+        for name, value in (asdict(result) | counts).items()
         if isinstance(value, int | float)
     }
-    curves = {"forecast/relative_gap": presentation.gap_curve(analysis)}
-    log_single_run("forecast", arguments.file.name, params, metrics, curves, folder)
+    curves, name = {"forecast/relative_gap": curve}, arguments.file.name
+    log_single_run("forecast", name, params, metrics, curves, folder, findings.answer)
