@@ -17,6 +17,7 @@ from pipeline.problems.user.quadratic import MAX_EXACT, Quadratic
 from pipeline.records import Spectrum
 from pipeline.settings import MAX_HORIZON
 from pipeline.spectra.bracket import Bracket, Probe
+from pipeline.spectra.coarsening import coarsened
 from pipeline.spectra.lanczos import MAX_STEPS
 from pipeline.theory.constants import Constants
 
@@ -98,6 +99,7 @@ def first_step(reached: Callable[[float], bool]) -> int | None:
 
 def relative_gap(spectrum: Spectrum, optimizer: str, steps: Floats) -> Floats:
     """log(a_k/a₀) at increasing steps from 1 on, to the accuracy of a figure."""
+    spectrum = coarsened(spectrum) if oscillates(optimizer) else spectrum
     early = steps[steps <= 1000] if oscillates(optimizer) else steps
     run = METHODS[optimizer].run(spectrum, 1 / spectrum.smoothness, np.append(0, early), 0)
     late = _late_gaps(spectrum, optimizer, steps[len(early) :])
@@ -115,6 +117,7 @@ def _first_dip(spectrum: Spectrum, optimizer: str, goal: float) -> tuple[int, bo
             if (below := np.flatnonzero(gaps <= goal)).size:
                 return int(stepper.done - len(gaps) + below[0] + 1), True
     # Many modes cost more to sum, but their ripples cancel, so a coarser scan finds the crossing.
+    spectrum = coarsened(spectrum)
     points = int(np.clip(1e6 // spectrum.dim, 3, 256))
     low, high = float(literal), literal * _SCAN_SPAN
     while high - low > max(1, 1e-12 * high):

@@ -100,6 +100,7 @@ def _implicit(
         start,
         theta,
         1e3 * MAX_HORIZON,
+        first_step=1.0,
         rtol=tolerance,
         atol=tolerance * reach / np.where(sizes > 0, sizes, 1),
         jac=lambda _, theta: -rate * problem.hessian(theta),

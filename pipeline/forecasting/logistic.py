@@ -113,7 +113,7 @@ def _accelerated(goal: _Goal, rate: float, descent: Run, journal: Journal) -> li
     """Nesterov's method takes about the square root of descent's steps, so it is simply run."""
     root = tuning.effective_root(goal.epsilon, descent.count.value)
     momentum = tuning.rounded_momentum(Nesterov().tuned_momentum(root))
-    tuned = tuning.Tuned(1.0, momentum, Nesterov.lookahead)
+    rate, tuned = tuning.rounded_down(rate), tuning.Tuned(1.0, momentum, Nesterov.lookahead)
     if -math.log(goal.epsilon) / (2 * root) < _MAX_LITERAL_STEPS:
         recurrence = tuned.recurrence(rate, _MAX_LITERAL_STEPS)
         if run := goal.follow(flow.iterates(goal.problem, recurrence)):

@@ -19,11 +19,12 @@ from pipeline.problems.user.quadratic import Quadratic
 from pipeline.problems.user.regression import Regression
 from pipeline.records import Spectrum
 from pipeline.spectra.bracket import Bracket
+from pipeline.spectra.coarsening import coarsened
 
 _WITH_MOMENTUM = {"nesterov": Nesterov(), "heavy_ball": HeavyBall()}
 _MAX_DESCENT = 10**24  # Past this count, a float cannot tell the best momentum from 1.
-_DESCENT_MARGIN, _MOMENTUM_MARGIN, _CONJUGATE_MARGIN = 1.02, 1.15, 1.35
-_CONJUGATE_STEPS, _CONJUGATE_WORK = 10**5, 5 * 10**8
+_DESCENT_MARGIN, _MOMENTUM_MARGIN, _CONJUGATE_MARGIN = 1.02, 1.15, 1.6
+_CONJUGATE_STEPS, _CONJUGATE_WORK = 10**5, 2 * 10**8
 
 
 def rank(
@@ -57,22 +58,20 @@ def _count(bracket: Bracket, values: list[int], margin: float, doubt: float = 0.
 
 def _descent(bracket: Bracket, epsilon: float) -> Advice | None:
     rules, smoothness = _rules(bracket), bracket.gauss.smoothness
-    rate = rounded_down(tuning.tune_descent(rules[-1], epsilon) / smoothness)
-    # Three digits lose a little, which matters where the step 1/(L + λ) itself is the best.
-    found = []
-    for tried in (rate, 1 / smoothness):
-        pairs = [(rules[0], rules[0]), (rules[0], bracket.radau), (rules[-1], rules[0])]
-        values = [descent_count(epsilon, *pair, tried * smoothness) for pair in pairs]
-        count = _count(bracket, values, _DESCENT_MARGIN, bracket.rounding * values[0] ** 2)
-        found.append(Advice.of("gd", tried, 0.0, count))
-    return best_first(found)[0]
+    step = tuning.tune_descent(rules[-1], epsilon)
+    rate = 1 / smoothness if step == 1 else rounded_down(step / smoothness)
+    pairs = dict.fromkeys([(rules[0], rules[0]), (rules[0], bracket.radau), (rules[-1], rules[0])])
+    values = [descent_count(epsilon, *pair, rate * smoothness) for pair in pairs]
+    count = _count(bracket, values, _DESCENT_MARGIN, bracket.rounding * values[0] ** 2)
+    return Advice.of("gd", rate, 0.0, count)
 
 
 def _with_momentum(name: str, bracket: Bracket, epsilon: float) -> Advice | None:
     rules, smoothness = _rules(bracket), bracket.gauss.smoothness
-    if (descent := descent_count(epsilon, rules[-1], rules[-1])) > _MAX_DESCENT:
+    model = coarsened(rules[-1])
+    if (descent := descent_count(epsilon, model, model)) > _MAX_DESCENT:
         return None
-    tuned, guess = tuning.tune_momentum(_WITH_MOMENTUM[name], rules[-1], epsilon, descent)
+    tuned, guess = tuning.tune_momentum(_WITH_MOMENTUM[name], model, epsilon, descent)
     rate, momentum = rounded_down(tuned.step / smoothness), rounded_momentum(tuned.momentum)
     tuned = tuned._replace(step=rate * smoothness, momentum=momentum)
     found = [c for rule in rules if (c := tuning.crossing(rule, tuned, epsilon, guess))]
@@ -85,11 +84,11 @@ def _with_momentum(name: str, bracket: Bracket, epsilon: float) -> Advice | None
 
 def _conjugate(bracket: Bracket, epsilon: float) -> Advice | None:
     """Rounding delays the method by an amount that differs from one program to the next."""
-    values = [_conjugate_count(rule, epsilon) for rule in _rules(bracket)]
+    values = [_conjugate_count(coarsened(rule), epsilon) for rule in _rules(bracket)]
     if not all(values):
         return None
     doubt, spectrum = math.inf, bracket.gauss
-    if bracket.complete and bracket.rounding < 1e-12 and values[0] ** 2 * spectrum.dim < 1e9:
+    if bracket.complete and bracket.rounding < 1e-12 and values[0] ** 2 * spectrum.dim < 1e8:
         steps = np.arange(values[0] + 1.0)
         exact, rounded = (_conjugate_gaps(spectrum, kind, steps) for kind in ("exact", "float64"))
         values.append(int(np.argmax(np.append(exact[:-1], -math.inf) <= math.log(epsilon))))

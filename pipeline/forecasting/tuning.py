@@ -15,8 +15,9 @@ from pipeline import engines
 from pipeline.engines.closed_form import log_odds
 from pipeline.forecasting.counts import descent_count
 from pipeline.methods.momentum import HeavyBall, Nesterov
-from pipeline.numerics import Floats, log
+from pipeline.numerics import Floats
 from pipeline.records import Coefficients, Recurrence, Spectrum
+from pipeline.spectra.coarsening import coarsened
 
 _SAFE = 0.98  # No step is longer than this share of the longest stable one.
 _SHARES = (0.6, 0.75, 0.87, _SAFE)
@@ -49,7 +50,7 @@ def tune_descent(spectrum: Spectrum, epsilon: float) -> float:
         count = descent_count(epsilon, coarse, coarse, step)
         return count, log_odds(coarse, coarse, step)(count)
 
-    coarse = _coarsened(spectrum, _TUNING_ATOMS)
+    coarse = coarsened(spectrum, _TUNING_ATOMS)
     return float(min(steps, key=cost))
 
 
@@ -61,7 +62,7 @@ def tune_momentum(
     The textbook tunes to √(μ/L). The search is around the μ of the modes that decide the count.
     """
     scale = max(descent / _TUNING_COUNT, 1.0)
-    model = _coarsened(spectrum, _TUNING_ATOMS, scale)
+    model = coarsened(spectrum, _TUNING_ATOMS, scale)
     centre = effective_root(epsilon, descent / scale)
     horizon = round(min(2 * descent / scale, 20 * (1 - math.log(epsilon)) / centre)) + 20
     costs: dict[tuple[float, float], float] = {}
@@ -120,7 +121,7 @@ def _crossing(spectrum: Spectrum, tuned: Tuned, epsilon: float, horizon: int) ->
         gaps = np.concatenate([[0.0], *Stepper(spectrum, recurrence).advance(horizon)])
     else:
         steps = np.unique(np.linspace(0, horizon, 500).round())
-        coarse = _coarsened(spectrum, _FAR_ATOMS)
+        coarse = coarsened(spectrum, _FAR_ATOMS)
         gaps = engines.evaluate(coarse, replace(recurrence, step=1.0), steps).log_gap
         gaps = gaps - gaps[0]
     excess = np.maximum(gaps - math.log(epsilon), -50)
@@ -129,17 +130,3 @@ def _crossing(spectrum: Spectrum, tuned: Tuned, epsilon: float, horizon: int) ->
         return None
     settled = np.interp(0, -excess[last : last + 2], steps[last : last + 2])
     return Crossing(int(steps[np.argmax(excess <= 0)]), float(settled), literal)
-
-
-def _coarsened(spectrum: Spectrum, atoms: int, scale: float = 1.0) -> Spectrum:
-    """Curvatures in units of L + λ, with neighbours merged. `scale` raises all but the top ones."""
-    logs = np.minimum(spectrum.log_curvature - spectrum.log_curvature[0] + math.log(scale), 0)
-    shares = np.exp(spectrum.log_energy - spectrum.log_initial_gap)
-    if len(logs) > atoms:
-        # Modes that are too slow to move within any count here need no bins of their own.
-        lowest = max(logs[-1], -70.0) - 1e-9
-        bins = (atoms * np.maximum(logs, lowest) / lowest).astype(int)
-        totals = np.bincount(bins, shares)
-        logs = np.bincount(bins, shares * logs)[totals > 0] / totals[totals > 0]
-        shares = totals[totals > 0]
-    return Spectrum.of_logarithms(np.append(0, logs), log(np.append(0, shares)))

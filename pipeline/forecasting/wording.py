@@ -92,6 +92,8 @@ def _certainty(entry: Forecast | Advice) -> str:
     low, high = entry.iterations_low, entry.iterations_high
     if entry.exact:
         return "exact"
+    if low and high and isinstance(entry, Advice):
+        return f"an estimate, {whole(low)} to {whole(high)}"
     if low and high:
         return f"between {whole(low)} and {whole(high)}"
     return f"an estimate; at least {whole(low)}" if low else "an estimate"
@@ -103,8 +105,8 @@ def _losses(result: Forecast) -> str:
     digits = min(3 + math.ceil(math.log10(max(abs(least) / gap, 1))), 16) if gap else 16
     least = 0.0 if abs(least) < 1e-3 * gap else least
     return (
-        f"The gap is F − min F. F starts at {first:.{digits}g}, the goal is "
-        f"{result.goal_loss:.{digits}g}, and min F is {'about ' * (result.products > 0)}"
+        f"The loss F then has fallen from {first:.{digits}g} to {result.goal_loss:.{digits}g}. "
+        f"The gap is its excess over the minimum of {'about ' * (result.products > 0)}"
         f"{least:.{digits}g}."
     )
 

@@ -35,6 +35,7 @@ def parse_numpy(path: Path, data: bytes) -> dict[str, Any]:
             named = {path.stem: (matrix := sparse.load_npz(io.BytesIO(data)))}
             if hasattr(matrix, "check_format"):  # Compiled code trusts the indices.
                 matrix.check_format(full_check=True)
+            require_within(matrix.shape[0] - matrix.nnz, "empty rows", path.name)
         require_within(max(array.size for array in named.values()), "cells", path.name)
     return named
 
@@ -48,6 +49,7 @@ def parse_matrix_market(path: Path, text: str) -> Any:
         rows, columns, entries, _, field, symmetry = mminfo(io.BytesIO(data))
         require_within(max(rows, columns), "sparse rows or columns", path.name)
         require_within(entries, "cells", path.name)
+        require_within(rows - 2 * entries, "empty rows", path.name)
         if field == "integer" and re.search(r"(?m)^[^%\n]*[.eE]", text):
             raise InputError(f"{path.name} is declared as integer, and holds fractions")
         matrix = mmread(io.BytesIO(data))

@@ -14,7 +14,7 @@ from pipeline.errors import InputError, option
 
 # Bytes are counted after unpacking. Of a sparse matrix, only the stored entries are cells.
 LIMITS = {"bytes": 10**9, "bytes of text": 5 * 10**8, "lines": 10**7, "cells": 10**8}
-LIMITS |= {"columns": 10**5, "sparse rows or columns": 5 * 10**7}
+LIMITS |= {"columns": 10**5, "sparse rows or columns": 5 * 10**7, "empty rows": 10**6}
 CUT_OFF_NOTE = "the last line has no line end: if the file was cut off, that row is wrong"
 SAVE_AS = "save the data as CSV, Parquet, a workbook or .npy"
 

@@ -155,7 +155,8 @@ def _curves(content: RunContent) -> list[Metric]:
 
 def _thin(curve: Curve, count: int, largest: float) -> list[tuple[int, float]]:
     """Logarithms below `largest` in size, at steps that a logarithmic axis can show."""
-    shown = np.flatnonzero((np.abs(curve.log_values) < largest) & (curve.steps >= 1))
+    storable = (curve.steps >= 1) & (curve.steps < 2.0**63)  # MLflow's steps have 64 bits.
+    shown = np.flatnonzero((np.abs(curve.log_values) < largest) & storable)
     log_steps = np.log(curve.steps[shown])
     if len(shown) > count:
         wanted = np.linspace(log_steps[0], log_steps[-1], count)
