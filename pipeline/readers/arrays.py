@@ -16,7 +16,9 @@ from pipeline.readers.files import parsing, require_within
 
 # SciPy reads a number up to the first odd character, so it would take 1,5 for 1.
 _ODD_ENTRY = re.compile(r"(?im)^(?![ \t]*%).*?(?:[^-+.0-9e\s]|\.\d*\.).*$")
-_PAIRS = re.compile(r"(?m)^[ \t]*[-+.,\deE]+(?:[ \t]+(?:qid|\d+):[^\s:]+)+[ \t]*(?:#.*)?$")
+_PAIRS = re.compile(
+    r"(?m)^[ \t]*[-+]?[.,\d]+(?:[eE].\d*)?(?:[ \t]+(?:qid|\d+):[^\s:]+)+\s*?(?:#.*)?$"
+)
 _SIZES = re.compile(r"(?:\s*+%.*+)*+\s*+(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*\n")
 
 

@@ -4,20 +4,20 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
+
+from clevercsv import Detector
 
 from pipeline.errors import InputError, option
 from pipeline.readers.cells import is_number, is_word
 from pipeline.readers.files import require_within
 from pipeline.readers.options import TableOptions
 
-# Where several would fit, the first is taken: commas and blanks also occur inside cells.
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _ONE_COLUMN = "\x1f"  # No text holds this delimiter.
 _DECIMAL_COMMA = re.compile(r"(?i)-?\d+,\d+(e[-+]?\d+)?")
-_WORDED = re.compile(r"(?!# ).*?\w")
+_LONG_CELL = re.compile(r"""[^\s,;|"']{40,}""")  # The library takes quadratic time over one.
 _SAMPLE_ROWS, _SAMPLE_CELLS = 200, 50_000
 
 
@@ -59,22 +59,14 @@ def split_rows(text: str, delimiter: str, first_line: int, strict: bool = True) 
 
 
 def find_delimiter(text: str, first_line: int) -> str:
-    """Titles and footers mislead the sniffer, so it sees the names with one row at a time."""
-    start = re.sub(r""""[^"]{0,2000}"|['"]""", "q", text[: 2**18]).split("\n")[first_line - 1 :]
-    lines = [re.sub(" +", " ", s.strip(" ")) for s in start[:_SAMPLE_ROWS] if _WORDED.match(s)]
-    rows = lines[len(lines) // 2 :][:15]
-    names = [line for line in lines[: len(lines) // 2] if not re.search(r"\b\d", line)]
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(DELIMITERS)
-    for above in (*([line] for line in names[:-3:-1]), []):
-        votes: Counter[str] = Counter()
-        for row in rows:
-            allowed = "".join(DELIMITERS if re.search(r"\d", row) else list(DELIMITERS)[:-1])
-            with suppress(csv.Error):
-                votes[sniffer.sniff("\n".join([*above, row]), allowed).delimiter] += 1
-        if votes and 2 * max(votes.values()) >= len(rows):
-            return max(DELIMITERS, key=votes.__getitem__)
-    return _ONE_COLUMN
+    """The library chooses among the signs that half the rows hold. Words have blanks anyway."""
+    start = _LONG_CELL.sub("x", text[: 2**17]).split("\n")[first_line - 1 :]
+    lines = [re.sub(" +", " ", line.strip(" ")) for line in start[:60] if line.strip()]
+    rows = [line for line in lines if re.search(r"\d", line)]
+    voters = rows or lines
+    signs = [d for d in DELIMITERS if 2 * sum(d in line for line in voters) >= len(voters)]
+    dialect = Detector().detect("\n".join(lines), [d for d in signs if rows or d != " "])
+    return (dialect and dialect.delimiter) or _ONE_COLUMN
 
 
 def find_layout(text: str, delimiter: str, options: TableOptions) -> Layout:

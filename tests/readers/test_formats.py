@@ -67,6 +67,10 @@ def test_every_form_gives_the_clean_table(read, form):
     assert (list(frame), frame.to_numpy().tolist()) == (NAMES, VALUES)
 
 
+def test_a_time_after_a_date_is_no_libsvm_pair(read):
+    assert read("2024-01-01 10:00;305;29\n2024-01-02 10:01;469;18\n").frame.shape == (2, 3)
+
+
 def test_a_name_that_promises_compression_does_not_matter(read):
     assert read(CSV, "unpacked.csv.gz").frame.to_numpy().tolist() == VALUES
 
@@ -128,6 +132,7 @@ REFUSED = {
     "'a.csv', 'b.csv'": zipped({"a.csv": CSV, "b.csv": CSV}),
     "cut off.*workbook": SAVED["workbook"][:-40],
     "no valid ARFF.*line 7": ARFF + "1,a\n2,z\n",
+    "limit of 1,000,000 empty rows": "%%MatrixMarket matrix coordinate real general\n40000000 9 0\n",
     "no rows": workbook(empty=[]),
 }
 

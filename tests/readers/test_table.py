@@ -277,6 +277,12 @@ def test_one_column_of_words_with_blanks(read):
     assert read("\n".join(["label", *labels, ""])).frame["label"].tolist() == labels
 
 
+@pytest.mark.parametrize("delimiter", " ;")
+def test_quotes_around_every_cell(read, delimiter):
+    content = "".join(f'"{line}"\n' for line in CLEAN.split()).replace(",", f'"{delimiter}"')
+    assert read(content).frame.to_numpy().tolist() == VALUES
+
+
 def test_r_writes_no_name_above_the_names_of_the_rows(read):
     rows = "".join(f'"{at}" {row}\n' for at, row in enumerate(BODY.split(), 1))
     frame = read(f"{HEADER}\n{rows}".replace(",", " ")).frame

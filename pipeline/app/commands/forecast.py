@@ -44,6 +44,8 @@ def main(argv: list[str]) -> int:
     journal = Journal()
     try:
         evidence = analyse(source, request, journal)
+    except MemoryError:
+        raise InputError(f"{arguments.file.name} does not fit in memory: use fewer rows") from None
     finally:  # The decisions so far often explain a refusal.
         _tell(*(f"note: {line}" for line in journal.notes))
         _tell(*(f"warning: {line}" for line in journal.warnings))
