@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 from xopen import xopen
 
 from pipeline.errors import InputError, option
@@ -18,9 +18,6 @@ LIMITS |= {"columns": 10**5, "sparse rows or columns": 5 * 10**7, "empty rows": 
 CUT_OFF_NOTE = "the last line has no line end: if the file was cut off, that row is wrong"
 SAVE_AS = "save the data as CSV, Parquet, a workbook or .npy"
 
-# A table has too few letters to choose among all code pages. Short chunks let its names count.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1"]
-_CHUNK = 64
 _NO_DATA = re.compile(r"(?i).*/|(.*/)?(\.|readme|licen[cs]e).*|.*\.(md|pdf|names|html?)")
 
 
@@ -59,37 +56,32 @@ def _unzipped(path: Path, data: bytes) -> bytes:
 
 
 def is_numpy(data: bytes) -> bool:
-    """Whether it is an .npy file, or a zip archive whose last member is one."""
-    return data[:6] == b"\x93NUMPY" or bool(re.search(rb"(?s)\.npy.{0,99}PK\x05\x06", data[-200:]))
+    """Whether it is an .npy file, or a zip archive that starts with one."""
+    return data.startswith(b"\x93NUMPY") or (data.startswith(b"PK\3\4") and b".npy" in data[:300])
 
 
 def decode(path: Path, data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, with plain line ends and no byte-order mark, and the name of its encoding."""
     require_within(len(data), "bytes of text", path.name)
-    allowed = [encoding] if encoding else _ENCODINGS
-    readings = from_bytes(data, cp_isolation=allowed, chunk_size=_CHUNK, threshold=99)
-    found = min(readings, key=_doubt, default=None)
-    if found is None:
-        raise InputError(f"{path.name} is not {encoding} text: check {option('encoding')}")
-    text = str(found)
-    if "\0" in text or re.search("[\1-\6]", text[:100]):
-        raise InputError(
-            f"{path.name} is cut off, or is binary in a format that is not read (such as HDF5, "
-            f"MATLAB, Feather, or a pickle, which is never loaded): {SAVE_AS}"
-        )
+    encoding = (
+        encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    )
+    refusal = InputError(
+        f"{path.name} needs another {option('encoding')}, is cut off, or is binary (such as HDF5, "
+        f"MATLAB, Feather, or a pickle, which is never loaded): {SAVE_AS}"
+    )
+    try:
+        text = data.decode(encoding := encoding or "utf-8")
+    except (UnicodeError, LookupError):
+        raise refusal from None
+    if "\0" in text:
+        raise refusal
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\r\n", "\n")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{path.name} is empty")
     require_within(text.count("\n"), "lines", path.name)
-    return text, found.encoding.replace("_", "-")
-
-
-def _doubt(reading: CharsetMatch) -> tuple[object, ...]:
-    """The library ranks readings as prose. A table has digits, and is UTF-8 if it can be."""
-    start, pages = str(reading)[: 2**16], reading.could_be_from_charset
-    is_table = "\0" not in start and re.search(r"[0-9\n]", start)
-    return not is_table, "utf_8" not in pages, reading.chaos, "cp1252" not in pages
+    return text, encoding.lower()
 
 
 @contextmanager

@@ -87,7 +87,7 @@ def parse_text(path: Path, text: str, encoding: str, options: TableOptions) -> F
     if formats.ARFF.match(text):
         return from_frame(formats.parse_arff(path, text))
     guess = f"read the text as {encoding}; {option('encoding')} chooses another"
-    return _delimited(path, text, options, [] if encoding == "utf-8" else [guess])
+    return _delimited(path, text, options, [] if text.isascii() or "utf-8" in encoding else [guess])
 
 
 def from_frame(frame: pd.DataFrame, decimal: str | None = None) -> FileTable:

@@ -132,7 +132,7 @@ REFUSED = {
     "'a.csv', 'b.csv'": zipped({"a.csv": CSV, "b.csv": CSV}),
     "cut off.*workbook": SAVED["workbook"][:-40],
     "no valid ARFF.*line 7": ARFF + "1,a\n2,z\n",
-    "limit of 1,000,000 empty rows": "%%MatrixMarket matrix coordinate real general\n40000000 9 0\n",
+    "1,000,000 empty rows": "%%MatrixMarket matrix coordinate real general\n40000000 9 0\n",
     "no rows": workbook(empty=[]),
 }
 

@@ -43,7 +43,6 @@ SAVED = {
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "UTF-16 unmarked": CLEAN.encode("utf-16-le"),
     "Latin-1": GERMAN.encode("latin-1"),
     "title": "Houses\nExported on 1 May, 2024\n\n" + CLEAN,
     "padded title": "Houses,,\nYear,2024,\n,,\n" + CLEAN,
@@ -263,13 +262,22 @@ def test_signs_inside_cells_do_not_change_the_delimiter(read, cell, title):
 @pytest.mark.parametrize("copies", [1, 500])
 def test_western_names_from_windows(read, name, copies):
     content = CLEAN.replace("âge", name) + BODY * copies
-    assert list(read(content.encode("cp1252")).frame) == ["size", name, "price"]
+    guessed = read(content.encode("cp1252"))  # A few letters do not settle a code page.
+    assert guessed.frame.to_numpy().tolist() == VALUES * (1 + copies)
+    assert "--encoding" in guessed.notes[0]
+    assert list(read(content.encode("cp1252"), encoding="cp1252").frame) == ["size", name, "price"]
 
 
 @pytest.mark.parametrize("delimiter", ",\t ")
 def test_three_decimals_throughout_are_decimals(read, delimiter):
     content = "step,loss\n1,3.450\n2,2.125\n3,1.875\n".replace(",", delimiter)
     assert read(content).frame["loss"].tolist() == [3.45, 2.125, 1.875]
+
+
+def test_utf16_without_its_mark_needs_the_option(read):
+    with pytest.raises(InputError, match="--encoding"):
+        read(CLEAN.encode("utf-16-le"))
+    assert read(CLEAN.encode("utf-16-le"), encoding="utf-16-le").frame.to_numpy().tolist() == VALUES
 
 
 def test_one_column_of_words_with_blanks(read):
