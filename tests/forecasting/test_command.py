@@ -83,6 +83,28 @@ def test_a_fault_in_tracking_loses_nothing(frame, tmp_path, capsys, monkeypatch)
     assert (tmp_path / "here" / "forecast.png").is_file()
 
 
+@pytest.mark.slow
+def test_a_closed_pipe_and_a_count_past_64_bits_lose_nothing(frame, tmp_path):
+    (tmp_path / "values.txt").write_text("1\n1e-20\n")
+    (tmp_path / "gradient.txt").write_text("1\n1\n")
+    options = ["--kind=eigenvalues", "--gradient=gradient.txt", "--output-dir=here"]
+    words = [sys.executable, "-m", "pipeline", "forecast", "values.txt", *options]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        process.stdout.close()
+    assert json.loads((tmp_path / "here" / "forecast.json").read_bytes())["iterations"] > 2**63
+    assert (tmp_path / "here" / "report.html").is_file()
+    with closing(sqlite3.connect(tmp_path / "mlruns" / "mlflow.db")) as store:
+        assert store.execute("select status from runs").fetchall() == [("FINISHED",)]
+
+
+def test_a_logistic_forecast_replaces_an_earlier_report(frame, tmp_path, capsys):
+    frame.assign(h=frame.h > frame.g).to_csv(FILE, index=False)
+    for loss in ("squared", "logistic"):
+        main([FILE, "--loss", loss, "--output-dir=here", "--no-mlflow"])
+    assert "Logistic regression on two classes" in capsys.readouterr().out
+    assert not (tmp_path / "here" / "table_problem.csv").exists()
+
+
 def test_a_folder_of_other_files_is_not_sent_to_mlflow(frame):
     with pytest.raises(InputError, match="new folder"):
         main([FILE, "--output-dir", "."])

@@ -124,6 +124,14 @@ def test_an_operator_that_is_no_hessian_is_refused(matrix, cause):
         forecast(aslinearoperator(matrix), kind="hessian", ridge=0.5)
 
 
+def test_a_far_index_costs_nothing(tmp_path):
+    lines = "1 1:0.5 3:1\n-1 2:1 {}:2\n1 1:2 2:0.3\n"
+    (tmp_path / "near").write_text(lines.format(4))
+    (tmp_path / "far").write_text(lines.format(40_000_000))
+    near, far = forecast(tmp_path / "near"), forecast(tmp_path / "far")
+    assert (far.iterations, far.method, far.columns) == (near.iterations, "exact", 40_000_000)
+
+
 def test_sparse_data_is_centred_without_becoming_dense():
     rng = np.random.default_rng(0)
     inputs = sparse.random_array((20_000, 3000), density=2e-3, rng=rng, format="csr")
