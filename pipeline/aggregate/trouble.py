@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from pipeline.aggregate.groups import Results, law_of, name_by, varying
 from pipeline.aggregate.wording import capitalized, counted, listing
 from pipeline.numerics import log
@@ -95,6 +97,9 @@ def _why_diverged(result: PointResult) -> str:
 def _is_stuck(result: PointResult) -> bool:
     """A function that is built to reach a bound is meant to stall the method."""
     if names.GAP not in result.curves or names.WORST_CASE in result.metrics:
+        return False
+    # Once the test risk has fallen, a plateau is the noise or the floor that the problem defines.
+    if (risk := result.curves.get(names.RISK)) and np.ptp(risk.log_values) > _LEAST_FALL:
         return False
     steps, log_gap = result.curves[names.GAP]
     floor = max(log_gap[0] + math.log(_CONVERGED), log(100 * result.metrics.get(names.ACCURACY, 0)))

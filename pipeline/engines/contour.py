@@ -20,7 +20,7 @@ from pipeline.records import Inapplicable, Recurrence
 from pipeline.records.panels import Panels
 
 _ANGLE = math.pi / 4  # The lens leaves the real axis midway between the spectrum and the disc.
-_SPACING = 0.3  # The trapezoid rule's error is exp(−2π · angle / spacing), or 10⁻⁷.
+_SPACING = 0.25  # The trapezoid rule's error is exp(−2π · angle / spacing), or 3·10⁻⁹.
 _LARGEST = 1e4  # A polynomial that is larger on the contour would lose the risk in its rounding.
 
 
@@ -29,8 +29,11 @@ def as_ridges(
 ) -> tuple[Complexes, Complexes]:
     """Ridges x_j, and for each step a row of weights c_j with θ_k = Re Σ c_j θ(x_j)."""
     longest = recurrence.longest_step(0)
-    left, right = -1 / (longest * steps[-1]), max(2 / longest - ridge, upper_edge * (1 + 1e-3))
-    nodes, moves = _lower_half_of_lens(left, right)
+    # On the right it passes midway between the spectrum and the limit of stability.
+    clearance = max((2 / longest - ridge - upper_edge) / 2, 1e-6 * upper_edge)
+    nodes, moves = _lower_half_of_lens(
+        -1 / (longest * steps[-1]), upper_edge + clearance, clearance
+    )
     curvature = nodes + ridge
     with np.errstate(over="ignore", invalid="ignore"):
         unfitted = (ridge + nodes * _residuals(recurrence, steps, curvature)) / curvature
@@ -39,9 +42,9 @@ def as_ridges(
     return -nodes, unfitted * moves / (1j * math.pi * nodes)
 
 
-def _lower_half_of_lens(left: float, right: float) -> tuple[Complexes, Complexes]:
+def _lower_half_of_lens(left: float, right: float, clearance: float) -> tuple[Complexes, Complexes]:
     """Nodes that are evenly spread in log z, and hurry into the two corners, with their dz."""
-    first, last = math.log(-left / (right - left)) - 1, 3.0
+    first, last = math.log(-left / (right - left)) - 1, math.log((right - left) / clearance) + 1
     even = np.arange(first - 3, last + 3, _SPACING)
     early, late = np.exp(first - even), np.exp(even - last)
     odds = np.exp(even - early + late - 1j * _ANGLE)

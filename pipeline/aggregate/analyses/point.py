@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline.aggregate import plots
+from pipeline.aggregate import plots, risk_plots
 from pipeline.aggregate.groups import Results, Row, labeller
 from pipeline.aggregate.looseness import log10_looseness, tightest
 from pipeline.aggregate.trouble import trouble_of
@@ -18,6 +18,10 @@ _SHOWN = (
     names.BETA,
     names.FINAL_GAP,
     names.FINAL_RISK,
+    names.RISK_EXPONENT,
+    names.BEST_STEP,
+    names.BEST_RISK,
+    names.FLOOR,
     names.EXPONENT,
     names.EXPONENT_PREDICTED,
     names.KNEE,
@@ -33,7 +37,7 @@ def analyse(results: Results) -> Findings:
     caption = "The gap, with the law and the bounds that apply to it."
     charts = [
         Chart("curves", caption, [plots.against_bounds(result)]),
-        Chart("risk", "The risk on unseen data.", [plots.risk_panel([result])]),
+        Chart("risk", "The risk on unseen data, beside the gap.", [risk_plots.explained(result)]),
         Chart(
             "spectra", "The spectrum; the fit's window is shaded.", [plots.spectrum_panel(result)]
         ),
