@@ -75,6 +75,9 @@ def run_stages(point: Point, prepare: Callable[[Problem, int], Prepared]) -> Poi
     if isinstance(method, LinearMethod):
         constants = Constants(instance, method.recurrence(at.horizon, step, instance))
         _check_law(method.law(constants), constants, run, point, spectrum_fit, record)
+        if run.diverged:
+            limit = method.step_size_limit(instance, at.horizon, at.step_size)
+            record.add({names.STEP_LIMIT: limit})
         for bound in method.guarantees(constants):
             _check_bound(bound, constants, run, record)
 

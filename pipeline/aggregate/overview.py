@@ -97,7 +97,8 @@ def counts(results: Results, missing: int = 0) -> str:
 
 def evidence(findings: Findings, results: Results, missing: int = 0) -> str:
     """What the answer rests on: the points, the analysis's verdicts, and the bounds' checks."""
-    parts = [_subject(results)] * bool(results) + [counts(results, missing)]
+    parts = [_subject(results)] if results else []
+    parts.append(counts(results, missing))
     tables = [table for name, table in findings.tables.items() if name != "guarantees"]
     verdicts = Counter(str(v) for table in tables for v in column(table.rows, "verdict"))
     if verdicts:

@@ -85,11 +85,11 @@ def _telling_keys(chosen: Sequence[_Config], grid: Sequence[_Config]) -> list[st
 
 
 def _why_diverged(result: PointResult) -> str:
-    if limit := law_of(result).stability_limit:
-        return f"the step is past this method's limit of step_size={limit:.4g}"
     if result.metrics.get(names.FEEDBACK, 0) >= 1:
         return "the step is past SGD's limit U < 1, so the noise of sampling feeds on itself"
-    return "the step is past this method's limit, so it needs a smaller step_size"
+    if limit := result.metrics.get(names.STEP_LIMIT, law_of(result).stability_limit):
+        return f"the step is past this method's limit of step_size={limit:.3g}"
+    return "the steps were past this method's limit, so it needs a smaller step_size"
 
 
 def _is_stuck(result: PointResult) -> bool:

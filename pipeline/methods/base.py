@@ -118,6 +118,21 @@ class LinearMethod(Method):
         own, longer = (self.recurrence(end, 1.0, None).at(t) for end in (horizon, 2 * horizon))
         return not np.array_equal(own[:2], longer[:2])
 
+    def step_size_limit(self, instance: Instance, horizon: int, step_size: float) -> float | None:
+        """The longest stable `step_size`, if the given one is past it."""
+        unit = self.unit_step(instance, horizon)
+
+        def is_stable(size: float) -> bool:
+            return self.recurrence(horizon, size * unit, instance).is_stable(instance.smoothness)
+
+        low, high = 1e-6, step_size
+        if instance.smoothness == math.inf or is_stable(high) or not is_stable(low):
+            return None
+        while high > low * (1 + 1e-9):
+            middle = math.sqrt(low * high)
+            low, high = (middle, high) if is_stable(middle) else (low, middle)
+        return low
+
     def guarantees(self, constants: Constants) -> Sequence[bounds.Bound]:
         """Subclasses add to these the bounds that are known for them alone."""
         recurrence, spectrum, own = constants.recurrence, constants.problem, []

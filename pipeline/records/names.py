@@ -31,6 +31,7 @@ EXPECTED_RISK = "optimize/expected_risk"  # It is absent where the risk is a mea
 DRAWN_GAP, DRAWN_RISK = "optimize/drawn_gap", "optimize/drawn_risk"
 OUTPUTS = {"last": LAST, "average": AVERAGE, "best": BEST}
 LAST_DISTANCE, STEP_TAKEN = "optimize/last_distance", "optimize/step_taken"
+STEP_LIMIT = "optimize/step_size_limit"
 
 # Stage 3 fits the curve.
 FIT, EXPONENT, KNEE = "fit/outcome", "fit/exponent", "fit/knee"

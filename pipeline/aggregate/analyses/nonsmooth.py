@@ -70,7 +70,8 @@ def analyse(results: Results) -> Findings:
     ]
     exponents, looseness = column(rows, "measured"), column(tables["subgradient"].rows, "looseness")
     answer = sentences(
-        real and agreement(tables["subgradient"].rows, "on real problems the bound holds"),
+        (real or not worst)
+        and agreement(tables["subgradient"].rows, "on real problems the bound holds"),
         looseness and f"There it is {span(looseness, 2)} times the gap at the horizon.",
         exponents
         and f"On a function that is built to be the worst case, the gap falls with the exponent "

@@ -71,7 +71,8 @@ def _side_by_side(sweeps: Sequence[Experiment]) -> dict[str, str]:
 
 
 def _single_runs(client: MlflowClient, experiment: Experiment) -> dict[str, str]:
-    links = {"Table": f"#/experiments/{experiment.experiment_id}/runs?{_RUNS}"}
+    view = _view("table") if f"{VIEW}table" in experiment.tags else _RUNS  # Release 0.1 saved none.
+    links = {"Table": f"#/experiments/{experiment.experiment_id}/runs?{view}"}
     for run in client.search_runs([experiment.experiment_id], max_results=_RECENT):
         label = f"{run.info.run_name} ({run.info.run_id[:6]})"
         links[label] = report_link(experiment.experiment_id, run.info.run_id)

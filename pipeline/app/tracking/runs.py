@@ -144,7 +144,7 @@ def _curves(content: RunContent) -> list[Metric]:
     metrics, now = [], int(1000 * content.finished)
     for key, curve in content.curves.items():
         count = (
-            _MAIN_POINTS if key in content.logarithms or len(content.curves) < 4 else _OTHER_POINTS
+            _MAIN_POINTS if key in content.logarithms or not content.logarithms else _OTHER_POINTS
         )
         for step, value in _thin(curve, count, -_LOG_SMALLEST):  # A float can hold these values.
             metrics.append(Metric(_legal(key), math.exp(value), now, step))

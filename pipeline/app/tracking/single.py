@@ -5,7 +5,10 @@ from pathlib import Path
 
 from pipeline.app.tracking.runs import NOTE, RunContent, as_markdown, write_run
 from pipeline.app.tracking.store import KIND, get_or_create_experiment, open_client, tracking_errors
+from pipeline.app.tracking.views import table_view
 from pipeline.records import Curve
+
+_COLUMNS = 6  # The table opens on this many of the first metrics, and of the first params.
 
 
 def log_single_run(
@@ -25,3 +28,7 @@ def log_single_run(
         tags = {"kind": experiment, NOTE: as_markdown(answer)}
         content = RunContent(run_name, tags, params, metrics, curves, files)
         write_run(client, found.experiment_id, content)
+        columns = [f"metrics.`{key}`" for key in list(metrics)[:_COLUMNS]]
+        columns += [f"params.`{key}`" for key in list(params)[:_COLUMNS]]
+        for key, view in table_view(columns, found.creation_time).items():
+            client.set_experiment_tag(found.experiment_id, key, view)

@@ -19,12 +19,8 @@ def saved_views(
     columns: Sequence[str], curves: Sequence[str], groups: Sequence[str], created: int
 ) -> dict[str, str]:
     """An experiment's tags: its table, and the curves of each group and of all of them."""
-    table = {
-        "selectedColumns": ["attributes.`Experiment Name`", *columns],
-        "runsHiddenMode": "SHOW_ALL",
-        "orderByKey": f"tags.`{POSITION}`",
-        "orderByAsc": True,
-    }
+    table = _table(["attributes.`Experiment Name`", *columns])
+    table |= {"orderByKey": f"tags.`{POSITION}`", "orderByAsc": True}
     views = {"table": ("Table", table)}
     for key, group in group_keys(groups).items():
         name = f"Curves: {group}" if group else "Curves"
@@ -32,11 +28,14 @@ def saved_views(
         views[key] = name, table | _charts(curves) | {"searchFilter": search}
     # The list of views shows the latest first.
     return {
-        VIEW + key: json.dumps(
-            {"name": name, "createdAt": created - age, "state": json.dumps(view)}
-        )
+        VIEW + key: _envelope(name, view, created - age)
         for age, (key, (name, view)) in enumerate(views.items())
     }
+
+
+def table_view(columns: Sequence[str], created: int) -> dict[str, str]:
+    """The tag of an experiment whose runs are separate commands, the latest first."""
+    return {f"{VIEW}table": _envelope("Table", _table(columns), created)}
 
 
 def group_keys(groups: Sequence[str]) -> dict[str, str]:
@@ -49,6 +48,14 @@ def group_keys(groups: Sequence[str]) -> dict[str, str]:
 
 def is_ours(tag: str) -> bool:
     return re.fullmatch(rf"{re.escape(VIEW)}(table|all|curves\d*)", tag) is not None
+
+
+def _table(columns: Sequence[str]) -> dict[str, Any]:
+    return {"selectedColumns": columns, "runsHiddenMode": "SHOW_ALL"}
+
+
+def _envelope(name: str, view: dict[str, Any], created: int) -> str:
+    return json.dumps({"name": name, "createdAt": created, "state": json.dumps(view)})
 
 
 def _charts(curves: Sequence[str]) -> dict[str, Any]:
