@@ -65,6 +65,19 @@ def command(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture
+def blank_figures(monkeypatch):
+    """Spares a test the seconds that drawing takes, and keeps the charts by their names."""
+    charts = {}
+
+    def keep(chart):
+        charts[chart.name] = chart
+        return {"png": b"", "pdf": b""}
+
+    monkeypatch.setattr("pipeline.report.page.render", keep)
+    return charts
+
+
+@pytest.fixture
 def cli(tmp_path):
     """Runs `python -m pipeline …` in a folder of its own."""
 

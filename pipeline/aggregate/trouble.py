@@ -14,7 +14,7 @@ _Config: TypeAlias = Mapping[str, Key]
 
 _LEAST_FALL = 0.01  # A stuck gap loses less than this share over the last tenfold of steps.
 _CONVERGED = 1e-13  # Below this share of its start, a gap may rest on rounding.
-_NAMED_POINTS, _NAMED_CAUSES = 4, 3
+_NAMED_POINTS, _NAMED_CAUSES = 4, 4
 
 
 class Trouble(NamedTuple):
@@ -51,7 +51,7 @@ def troubles(
         found = [trouble for trouble in configs if trouble.state == state]
         lines += [_sentence(t, configs[t], grid) for t in found[:_NAMED_CAUSES]]
         if rest := sum(len(configs[trouble]) for trouble in found[_NAMED_CAUSES:]):
-            lines.append(f"{rest:,} more are {state}; the table of points has their causes.")
+            lines.append(f"The table of points has the causes of {rest:,} more ({state}).")
     return lines + [f"{capitalized(warning)}." for warning in _warnings(results)]
 
 

@@ -15,6 +15,7 @@ from pipeline.aggregate.overview import point_row
 from pipeline.app.config.plan import Analyse
 from pipeline.app.sweep.findings import Outcome, note_failures, stored_analysis
 from pipeline.app.sweep.folder import SweepFolder
+from pipeline.charts import Findings
 from pipeline.errors import InputError
 from pipeline.methods.base import Method
 from pipeline.numerics import LOG_10, Floats, exp
@@ -72,6 +73,10 @@ class Sweep:
     def summary(self) -> dict[str, Any]:
         """The analysis, as in summary.json."""
         return self._outcome.summary()
+
+    @property
+    def _findings(self) -> Findings:
+        return self._outcome.findings
 
     @cached_property
     def _ids(self) -> list[str]:

@@ -1,6 +1,7 @@
 import csv
 
-from pipeline.charts import Chart, Panel, Series, Table
+from pipeline.charts import Chart, Panel, Series, Table, Tex
+from pipeline.report.latex import as_latex
 from pipeline.report.page import write_report
 from pipeline.report.spreadsheet import write_csv
 from pipeline.report.terminal import print_table
@@ -25,3 +26,19 @@ def test_a_spreadsheet_gets_every_digit_and_no_formula(tmp_path):
     with (tmp_path / "t.csv").open(newline="") as file:
         rows = list(csv.reader(file))
     assert rows == [["'=a", "b", "c"], ["'=1+1", "-0.30000000000000004", ""], ["", "", "'@x,\ny"]]
+
+
+def test_a_report_replaces_its_own_files_and_no_others(tmp_path, blank_figures):
+    def chart(name):
+        return Chart(name, "", [Panel("", "", [Series([1], [1])])])
+
+    (tmp_path / "mine.png").touch()
+    write_report(tmp_path, "", "", [Table("Old", {"a": "a"}, [{"a": 1}])], [chart("old")])
+    write_report(tmp_path, "", "", [], [chart("new")])
+    assert {p.name for p in tmp_path.iterdir()} == {"mine.png", "new.png", "new.pdf", "report.html"}
+
+
+def test_latex_escapes_text_and_sets_numbers_and_formulas():
+    rows = [{"name": "[50%] a_b & α", "value": 2.5e-9, "law": Tex(r"\frac{1}{k}")}]
+    text = as_latex(Table("T", {key: key for key in rows[0]}, rows))
+    assert r"{[}50\%] a\_b \& \ensuremath{\alpha} & $2.5 \cdot 10^{-9}$ & $\frac{1}{k}$ \\" in text

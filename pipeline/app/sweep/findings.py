@@ -74,11 +74,9 @@ class Outcome:
 
     def summary(self) -> dict[str, Any]:
         """The contents of summary.json."""
-        head = {"format": _SUMMARY_FORMAT, "experiment": self.experiment}
-        words = {"answer": self.findings.answer, "trouble": "\n".join(self.trouble) or None}
-        tables = {name: table.rows for name, table in self.findings.tables.items()}
-        tables.setdefault("bounds", self._bounds)
-        return head | words | {name: _for_json(rows) for name, rows in tables.items()}
+        summary = summarize(self.experiment, self.findings)
+        summary.setdefault("bounds", _for_json(self._bounds))
+        return summary | {"trouble": "\n".join(self.trouble) or None}
 
     def page(self) -> Page:
         findings, results = self.findings, self.results
@@ -118,6 +116,12 @@ def stored_analysis(manifest: Manifest) -> Analyse | None:
         with suppress(InputError):
             return find_analysis(manifest.analysis)
     return None
+
+
+def summarize(experiment: str, findings: Findings) -> dict[str, Any]:
+    """The analysis's part of summary.json."""
+    head = {"format": _SUMMARY_FORMAT, "experiment": experiment, "answer": findings.answer}
+    return head | {name: _for_json(table.rows) for name, table in findings.tables.items()}
 
 
 def write_json(path: Path, document: Mapping[str, Any]) -> None:

@@ -1,0 +1,118 @@
+"""What MLflow shows of a sweep, as its grid and its folder change."""
+
+import json
+import math
+from pathlib import Path
+from xml.dom import minidom
+
+import pytest
+from pytest import approx
+
+from pipeline.app.tracking.links import recent_links
+from pipeline.app.tracking.store import open_client
+from pipeline.report.colours import RAMP
+from tests.support import NO_WORKERS, read_summary
+
+GRID = ["-m", "beta=1", "checkpoints=30", NO_WORKERS]
+NOTE = "mlflow.note.content"
+
+pytestmark = pytest.mark.usefixtures("store", "blank_figures")
+
+
+def view(experiment, key):
+    return json.loads(json.loads(experiment.tags[f"mlflow.sharedViewState.{key}"])["state"])
+
+
+def shown(client, key):
+    """The runs that a saved view of the first experiment selects, in its order."""
+    state = view(client.get_experiment("1"), key)
+    return client.search_runs(["1"], state.get("searchFilter", ""), order_by=[state["orderByKey"]])
+
+
+def test_the_curves_open_on_one_group_in_the_order_of_the_ridges(command, tmp_path):
+    command(*GRID, "alpha=1,2", "lambda_k=10,0,3,1000", "output_dir=out")
+    client = open_client()
+    runs = shown(client, "curves")
+    assert [run.info.run_name for run in runs] == [f"α=1 λk={x}" for x in (0, 3, 10, 1000)]
+    colours = [run.data.tags["mlflow.runColor"] for run in runs]
+    assert colours == list(RAMP[::2])
+    assert [run.data.tags["bounds/regime"] for run in runs] == ["power law", *3 * ["exponential"]]
+    assert [run.data.params["alpha"] for run in shown(client, "curves2")] == 4 * ["2"]
+
+    # The last gap is too small for a float, and its logarithm is not.
+    strongest = runs[-1].data.metrics
+    assert strongest["optimize/log10_gap"] == approx(strongest["optimize/final_log10_gap"])
+    assert strongest["optimize/log10_gap"] < -800
+    metrics, run_id = runs[1].data.metrics, runs[1].info.run_id
+    assert len(client.get_metric_history(run_id, "bounds/strongly_convex")) > 8
+    slack = math.log10(metrics["bounds/strongly_convex"] / metrics["optimize/gap"])
+    assert slack == approx(metrics["bounds/strongly_convex_log10_slack"])
+    assert 0 <= metrics["bounds/tightest_log10_slack"] < slack
+    experiment = client.get_experiment("1")
+    assert "metrics.`bounds/tightest_log10_slack`" in view(experiment, "table")["selectedColumns"]
+    picture = minidom.parse(client.download_artifacts(run_id, "gap.svg"))
+    labels = {text.firstChild.data for text in picture.getElementsByTagName("text")}
+    assert labels >= {"α=1 λk=3", "measured", "strongly_convex bound", "10⁶"}
+
+    assert experiment.name == "out"
+    answer = read_summary(tmp_path / "out")["answer"]
+    for part in ("alpha = 1, 2", "/out", answer[:25]):
+        assert part in experiment.tags[NOTE]
+
+
+def test_names_and_the_report_follow_a_grid_that_grows(command, tmp_path):
+    command(*GRID, "alpha=2", "lambda_k=0,1", "output_dir=out")
+    client = open_client()
+    links, (first, second) = recent_links(client), shown(client, "curves")
+    assert first.info.run_name == "λk=0"
+    client.update_run(second.info.run_id, name="my favourite")
+    client.set_tag(second.info.run_id, NOTE, "my note")
+
+    command(*GRID, "alpha=2,3", "lambda_k=0,1", "analysis=laplace", "output_dir=out")
+    renamed, edited = (client.get_run(run.info.run_id) for run in (first, second))
+    assert renamed.info.run_name == "α=2 λk=0" and renamed.info.lifecycle_stage == "active"
+    assert (edited.info.run_name, edited.data.tags[NOTE]) == ("my favourite", "my note")
+    assert recent_links(client) == links
+    (aggregate,) = client.search_runs(["1"], "tags.kind = 'aggregate'")
+    assert aggregate.data.metrics["aggregate/points"] == 4
+    logged = Path(client.download_artifacts(aggregate.info.run_id, ""))
+    assert (logged / "report.html").read_bytes() == (tmp_path / "out/report.html").read_bytes()
+    for folder in (logged, tmp_path / "out"):
+        assert [path.name for path in folder.glob("*.png")] == ["steps.png"]
+
+    (tmp_path / "out").rename(tmp_path / "moved")
+    command("report", "moved")
+    assert client.get_experiment("1").name == "moved"
+    client.rename_experiment("1", "mine")
+    (tmp_path / "moved").rename(tmp_path / "again")
+    command("report", "again")
+    assert client.get_experiment("1").name == "mine"
+    assert "/again" in client.get_experiment("1").tags[NOTE]
+
+
+def test_the_test_risk_is_logged_and_drawn_as_the_gap_is(command, blank_figures):
+    command(*GRID, "problem=finite_sample", "alpha=2", "lambda_k=0,1", "output_dir=out")
+    client = open_client()
+    run, experiment = shown(client, "curves")[0], client.get_experiment("1")
+    assert run.data.metrics["optimize/log10_risk"] == approx(
+        run.data.metrics["optimize/final_log10_risk"]
+    )
+    charts = [chart["metricKey"] for chart in view(experiment, "curves")["compareRunCharts"]]
+    assert charts == ["optimize/log10_gap", "optimize/log10_risk"]
+    assert "metrics.`optimize/final_log10_risk`" in view(experiment, "table")["selectedColumns"]
+    assert [file.path for file in client.list_artifacts(run.info.run_id)] == ["gap.svg", "risk.svg"]
+    assert any("risk" in panel.ylabel for chart in blank_figures.values() for panel in chart.panels)
+
+
+def test_a_sweep_that_lacks_results_says_so_first(command, tmp_path):
+    command(*GRID, "alpha=1,2", "lambda_k=0,1", "output_dir=out")
+    manifest = json.loads((tmp_path / "out/sweep.json").read_bytes())
+    for key, config in manifest["points"].items():
+        if config["alpha"] == 2:
+            (tmp_path / f"out/points/{key}.npz").unlink()
+    assert "2 ok, 2 missing" in command("report", "out").stdout
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert page.index("2 of 4 points are missing (at α=2)") < page.index('class="answer"')
+    assert page.count('class="verdict missing"') == 2
+    assert "python -m pipeline -m beta=1 checkpoints=30" in page
+    assert open_client().get_experiment("1").tags[NOTE].startswith("**Trouble:** 2 of 4")
