@@ -77,6 +77,20 @@ def blank_figures(monkeypatch):
     return charts
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, which can reach nothing but files and loopback."""
+    from playwright.sync_api import sync_playwright
+
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    path = next(found, None) or pytest.skip("Chromium is not on the PATH")
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    arguments = [f"--disable-{feature}" for feature in quiet]
+    arguments.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=arguments)
+
+
 @pytest.fixture
 def cli(tmp_path):
     """Runs `python -m pipeline …` in a folder of its own."""

@@ -23,7 +23,7 @@ def test_divergence_names_the_limit_of_the_step(optimizer, limit):
     result = run("power_law", optimizer, step_size=5.0, dim=10, horizon=10**4)
     assert result.metrics[names.STEP_LIMIT] == approx(limit, rel=2e-3)
     (line,) = troubles([result])
-    assert "diverged (at step=5.0)" in line and f"limit of step_size={limit:.3g}." in line
+    assert "diverged (at step=5)" in line and f"limit of step_size={limit:.3g}." in line
 
 
 @pytest.mark.parametrize(

@@ -2,32 +2,23 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 import urllib.request
+from functools import partial
+from urllib.parse import urljoin
 
 import pytest
 from mlflow import MlflowClient
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import free_port, processes_in, start, wait_until
+from pipeline.report.colours import RAMP
+from tests.support import NO_WORKERS, free_port, processes_in, start, wait_until
 
 pytestmark = pytest.mark.slow
 
 GRID = ["-m", "alpha=1,2", "beta=1", "lambda_k=0,0.1,10", "checkpoints=60", "output_dir=out"]
-BROWSER = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-QUIET_BROWSER = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 
 
 def answers(port):
@@ -86,43 +77,82 @@ def test_a_server_that_was_down_is_brought_up_to_date_and_no_password_is_kept(cl
     assert b"hunter2" not in said + kept
 
 
-@pytest.mark.skipif(BROWSER is None, reason="Chromium is not on the PATH")
-def test_the_report_and_the_links_show_the_runs_in_a_browser(cli, tmp_path):
+def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
     assert cli(*GRID).returncode == 0
+    later = ["-m", "alpha=3", "beta=1", "lambda_k=0,1", "problem=finite_sample", NO_WORKERS]
+    assert cli(*later, "output_dir=later").returncode == 0
+    (tmp_path / "data.csv").write_text("x,z,price\n3,10,200\n4,3,310\n2,30,120\n5,8,390\n")
+    assert cli("forecast", "data.csv", "--target", "price").returncode == 0
     expect.set_options(timeout=90_000)
-    with start("ui", f"--port={free_port()}", cwd=tmp_path) as ui, sync_playwright() as playwright:
+    with start("ui", f"--port={free_port()}", cwd=tmp_path) as ui:
         try:
-            browser = playwright.chromium.launch(executable_path=BROWSER, args=QUIET_BROWSER)
-            page = browser.new_page(viewport={"width": 2200, "height": 1000})
-            page.goto((tmp_path / "out/report.html").as_uri())
-            expect(page.locator(".recovered")).to_have_count(2)
-            assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
-
-            links = dict(ui.stdout.readline().split() for _ in range(4))
-            page.goto(links["Table:"])
-            expect(page.get_by_role("link", name="α=2 λk=10")).to_be_visible()
-            expect(page.get_by_role("columnheader", name="fit/exponent").first).to_be_visible()
-            for row in (1, 2):
-                page.locator(f'.ag-row[row-index="{row}"] input[type=checkbox]').first.check()
-            page.get_by_role("button", name="Compare", exact=True).click()
-            expect(page.get_by_text(re.compile("Comparing 2 Runs"))).to_be_visible()
-
-            page = browser.new_page(viewport={"width": 2200, "height": 1000})
-            page.goto(links["Curves:"])
-            chart = page.locator(".js-plotly-plot").first
-            expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
-            assert chart.evaluate("c => new Set(c.data.map(t => t.name).filter(Boolean)).size") == 6
-            assert chart.evaluate("c => [c.layout.xaxis.type, c.layout.yaxis.type]") == [
-                "log",
-                "log",
+            wait_until(lambda: "Ctrl-C" in ui.stderr.readline() or ui.poll() is not None)
+            links = [ui.stdout.readline().rsplit(": ", 1) for _ in range(10)]
+            labels = [label.split()[0] for label, _ in links]
+            sweep = ["Table", "Curves", "Report"]
+            assert labels == [*sweep, *sweep, "Tables", "Overlay", "Table", "data.csv"]
+            checks = [
+                partial(shows_runs, names=["λk=1"], column="bounds/tightest_log10_slack"),
+                partial(shows_curves, count=2, charts=2),
+                partial(shows_report, title="transition"),
+                shows_runs_that_can_be_compared,
+                shows_one_group_and_leads_to_another,
+                partial(shows_report, title="transition"),
+                partial(shows_runs, names=["λk=1", "α=2 λk=10"], column="Experiment Name"),
+                partial(shows_curves, count=8, charts=2),
+                partial(shows_runs, names=["data.csv"], column="forecast/"),
+                partial(shows_report, title="data.csv"),
             ]
-
-            page.goto(links["Report:"])
-            expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text(
-                "transition"
-            )
-            assert cli("output_dir=beside").returncode == 0  # the UI does not block a writer
+            for (_, link), check in zip(links, checks, strict=True):
+                page = browser.new_page(viewport={"width": 2400, "height": 1200})
+                page.goto(link.strip())
+                check(page)
+                assert "workflowType=genai" not in page.url and "/traces" not in page.url
+                page.close()
+            assert cli("output_dir=beside").returncode == 0  # The UI does not block a writer.
         finally:
             ui.terminate()
+        assert not ui.stdout.read()  # No link was left out.
     assert ui.returncode == 130
     wait_until(lambda: not processes_in(tmp_path), seconds=30)
+
+
+def shows_runs(page, names, column):
+    for name in names:
+        expect(page.get_by_role("link", name=name, exact=True)).to_be_visible()
+    expect(page.get_by_role("columnheader", name=column).first).to_be_visible()
+
+
+def shows_runs_that_can_be_compared(page):
+    shows_runs(page, ["α=2 λk=10"], "fit/exponent")
+    for row in (1, 2):
+        page.locator(f'.ag-row[row-index="{row}"] input[type=checkbox]').first.check()
+    page.get_by_role("button", name="Compare", exact=True).click()
+    expect(page.get_by_text(re.compile("Comparing 2 Runs"))).to_be_visible()
+
+
+def shows_curves(page, count, charts=1):
+    """Return each curve's name and colour."""
+    chart = page.locator(".js-plotly-plot").first
+    expect(chart.locator(".scatterlayer .trace")).to_have_count(count)
+    expect(page.get_by_text(f"Convergence ({charts})")).to_be_visible()
+    assert chart.evaluate("c => [c.layout.xaxis.type, c.layout.yaxis.type]") == ["log", "linear"]
+    ticks = chart.locator(".ytick").all_text_contents()
+    assert len(set(ticks)) == len(ticks) > 2
+    return dict(
+        chart.evaluate("c => c.data.filter(t => t.name).map(t => [t.name, t.marker.color])")
+    )
+
+
+def shows_one_group_and_leads_to_another(page):
+    ridges = dict(zip((0, 0.1, 10), RAMP[::3], strict=True))
+    assert shows_curves(page, 3) == {f"α=1 λk={x}": colour for x, colour in ridges.items()}
+    page.goto(urljoin(page.url, page.locator("a", has_text="curves at α=2").get_attribute("href")))
+    expect(page.get_by_role("link", name="α=2 λk=10")).to_be_visible()
+    page.get_by_role("link", name="α=2 λk=10").click()
+    page.get_by_role("tab", name="Artifacts").click()
+    expect(page.locator("img[src^='blob:']").first).to_have_js_property("naturalWidth", 730)
+
+
+def shows_report(page, title):
+    expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text(title)

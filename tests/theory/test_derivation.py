@@ -37,7 +37,7 @@ def test_the_integral_against_mpmath(alpha, beta, step, ridge, k):
         i = mpmath.exp(log_i)
         return i ** (1 - alpha - beta) * (1 - step * i**-alpha) ** (2 * k) / (1 + ridge * i**alpha)
 
-    with mpmath.workdps(25):
+    with mpmath.workdps(45):  # Its error is absolute, and the integral may be 10⁻²².
         pieces = [*np.linspace(0, 12, 25), 30, 100, mpmath.inf]
         exact = mpmath.log(mpmath.quad(integrand, pieces)) + 2 * k * math.log1p(-step * ridge)
     found = log_integral(PowerLaws(alpha, beta, 0.0, 0.0), step, ridge, np.array([float(k)]))
