@@ -83,7 +83,7 @@ def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
     assert cli(*later, "output_dir=later").returncode == 0
     (tmp_path / "data.csv").write_text("x,z,price\n3,10,200\n4,3,310\n2,30,120\n5,8,390\n")
     assert cli("forecast", "data.csv", "--target", "price").returncode == 0
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=60_000)
     with start("ui", f"--port={free_port()}", cwd=tmp_path) as ui:
         try:
             wait_until(lambda: "Ctrl-C" in ui.stderr.readline() or ui.poll() is not None)
@@ -134,14 +134,14 @@ def shows_runs_that_can_be_compared(page):
 def shows_curves(page, count, charts=1):
     """Return each curve's name and colour."""
     chart = page.locator(".js-plotly-plot").first
-    expect(chart.locator(".scatterlayer .trace")).to_have_count(count)
+    expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
+    drawn = "c => c.data.filter(t => t.name && t.y.length).map(t => [t.name, t.marker.color])"
+    wait_until(lambda: len(dict(chart.evaluate(drawn))) == count, seconds=30)
     expect(page.get_by_text(f"Convergence ({charts})")).to_be_visible()
     assert chart.evaluate("c => [c.layout.xaxis.type, c.layout.yaxis.type]") == ["log", "linear"]
     ticks = chart.locator(".ytick").all_text_contents()
     assert len(set(ticks)) == len(ticks) > 2
-    return dict(
-        chart.evaluate("c => c.data.filter(t => t.name).map(t => [t.name, t.marker.color])")
-    )
+    return dict(chart.evaluate(drawn))
 
 
 def shows_one_group_and_leads_to_another(page):
