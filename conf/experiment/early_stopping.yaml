@@ -15,11 +15,12 @@ hydra:
       problem.draws: 12
       problem.largest_draw: 300
     cases:
-      - alpha: 2
+      - problem: finite_sample
+        alpha: 2
         beta: 1
-      - alpha: 1.5
-        beta: 0.5,1.5,4  # the last is too smooth for a ridge
+      - problem: finite_sample
+        alpha: 1.5
+        beta: 0.5,2,4  # the last is too smooth for a ridge
       - problem: digits
         problem.d: 1000
         problem.holdout: 0.9,0.75,0.3
-        horizon: 1e10

@@ -33,14 +33,24 @@ class Family(NamedTuple):
     nearest: Phase | None  # This phase's law is the nearest to the measured exponents.
 
     @property
+    def alpha(self) -> float:
+        return self.results[0].number("alpha")
+
+    @property
+    def beta(self) -> float:
+        return self.results[0].number("beta")
+
+    @property
     def title(self) -> str:
         return f"{self.phase}: {self.name}" if self.phase else self.name
 
 
 def examples(families: Sequence[Family]) -> list[Family]:
-    """The middle family of each phase, or a few of any kind if there is no more than one phase."""
+    """A family of each phase, with about the same α; or any few, if there is only one phase."""
+    alphas = [family.alpha for family in families] or [0]
+    middle = sorted(alphas)[len(alphas) // 2]
     by_phase = [[family for family in families if family.phase is phase] for phase in Phase]
-    chosen = [members[len(members) // 2] for members in by_phase if members]
+    chosen = [min(own, key=lambda f: abs(f.alpha - middle)) for own in by_phase if own]
     return chosen if len(chosen) > 1 else some(families, 3)
 
 
@@ -104,7 +114,7 @@ def _slices(family: Family) -> Panel:
     reached = [stretch.compute for stretch in family.stretches[:8]] or [1e4, 1e8]
     powers = np.arange(math.ceil(math.log10(min(reached))), math.log10(max(reached)) + 1)
     sizes, lines = np.array([training.size for training in family.trainings]), []
-    for power in some(powers.tolist(), 5):
+    for power in powers[:: max(math.ceil(len(powers) / 6), 1)].tolist():
         log_risk = risks_at(family.trainings, np.array([power * LOG_10]))[:, 0]
         near = log_risk < np.fmin.reduce(log_risk) + 3 * LOG_10
         if near.any():
@@ -134,7 +144,7 @@ def _drift(families: Sequence[Family]) -> list[Panel]:
 
 def _map(families: Sequence[Family]) -> list[Panel]:
     measured = [family for family in families if family.stretches]
-    places = [(f.results[0].number("alpha"), f.results[0].number("beta")) for f in measured]
+    places = [(family.alpha, family.beta) for family in measured]
     if len(set(places)) < 2:
         return []
     right, top = np.max(places, axis=0).clip(1.5) + 0.4
@@ -177,5 +187,5 @@ def _draws(family: Family) -> Panel:
         last = max(last, min(10 * steps[np.argmax(log_risk < log_risk[-1] + 0.02)], steps[-1]))
     for result, size in drawn:
         lines += plots.series(result, names.RISK, shade=size)
-        lines += risk_plots.draws(result, until=last, label=risk_plots.DRAWS, shade=size)
+        lines += risk_plots.draws(result, until=last, label=risk_plots.DRAWS, colour=1)
     return replace(plots.gap_panel(lines, family.title), ylabel=plots.RISK, xlim=(0.7, 1.4 * last))

@@ -48,8 +48,8 @@ def explained(result: PointResult, title: str = "", zoom: bool = False) -> Panel
         last = min(last, _PAST_THE_STOP * result.metrics.get(names.BEST_STEP, np.inf))
     risk = plots.series(result, names.RISK, label=plots.RISK, colour=0)
     gap = plots.series(result, label="training gap", colour=1, width=0.7)
-    lines = risk + gap + draws(result, until=last, label=DRAWS, colour=0)
-    lines += draws(result, names.DRAWN_GAP, last, colour=1)
+    lines = risk + gap + draws(result, until=last, label=DRAWS)
+    lines += draws(result, names.DRAWN_GAP, last, colour=1, width=1.2)
     lines += plots.series(result, names.RIDGE_RISK, label="ridge at λ = 1/(γk)", style="dashed")
     variance = "σ²d/2n, with the effective dimension d"
     lines += plots.series(result, names.VARIANCE, label=variance, style="dotted", colour=2)

@@ -45,7 +45,7 @@ def charts(
         *(
             Chart(
                 "held_out",
-                f"The loss on held-out rows of {label(group[0])}, for each number of training rows.",
+                f"The loss on held-out rows of {label(group[0])}, after training on n others.",
                 _side_by_side(some(group, 3)),
             )
             for group in measured[:1]
@@ -73,7 +73,7 @@ def _overlay(group: Results, title: str) -> Panel:
         n = result.metrics[names.SAMPLES]
         lines += plots.series(result, names.RISK, shade=n)
         lines += plots.series(result, names.RIDGE_RISK, label="ridge at λ = 1/(γk)", style="dashed")
-        lines += risk_plots.draws(result, until=last, label=risk_plots.DRAWS, shade=n)
+        lines += risk_plots.draws(result, until=last, label=risk_plots.DRAWS, colour=1)
         lines += risk_plots.best_stop(result)
     panel = replace(plots.gap_panel(lines, title), ylabel=plots.RISK)
     return replace(panel, xlim=(0.7, min(last, max(r.number("horizon") for r in shown))))

@@ -38,6 +38,6 @@ def _log_risk(
     if isinstance(risk, HeldOut):
         return log(risk.risk(residuals(), spectrum.ridge))
     if recurrence.has_momentum or recurrence.search or recurrence.radius < math.inf:
-        raise Inapplicable("it is known for descent without momentum or a line search")
+        raise Inapplicable("its expectation is known only without momentum or a line search")
     mixture = contour.as_ridges(recurrence, run.steps, spectrum.ridge, risk.upper_edge)
     return log(risk.of_combinations(*mixture))

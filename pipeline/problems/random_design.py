@@ -59,6 +59,8 @@ class RandomDesign(Problem):
         """The number of the population's coordinates that a draw holds."""
 
     def check(self, at: Coordinates) -> None:
+        if not 0.01 <= at.alpha <= 20:
+            raise InputError(f"alpha={at.alpha:g} is not allowed here: it must be from 0.01 to 20")
         model = self.equivalent(at)
         size = f"problem.{self.size_key}={model.size:g}"
         ranks = max(model.size, 1000) if model.dim == math.inf else model.dim
@@ -67,8 +69,6 @@ class RandomDesign(Problem):
                 f"alpha={at.alpha:g} and beta={at.beta:g} spread {ranks:g} modes over more decades "
                 f"than a float holds: lower them, or {size}"
             )
-        if at.alpha < 0.01:
-            raise InputError("alpha must be at least 0.01 for this problem")
         if self.count_draws(at):
             if model.size > _LARGEST_DRAW:
                 raise InputError(

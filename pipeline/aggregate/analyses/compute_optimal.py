@@ -115,7 +115,7 @@ def _family(group: Results, name: str) -> Family:
     trainings = [_training(result) for result in group]
     family = Family(name, group, trainings, frontier(trainings), None, None, None)
     with suppress(Inapplicable):
-        phase, pair = _phase(group[0]), (group[0].number("alpha"), group[0].number("beta"))
+        phase, pair = _phase(group[0]), (family.alpha, family.beta)
         laws = {other: frontier_exponents(other, *pair) for other in (phase, *Phase)}
         family = family._replace(phase=phase, law=laws[phase])
         if not isinstance(measured := _measured(family), str):
@@ -145,8 +145,7 @@ def _measured(family: Family) -> Exponents | str:
 
 
 def _row(family: Family) -> Row:
-    last = family.results[-1]
-    pair = last.number("alpha"), last.number("beta")
+    last, pair = family.results[-1], (family.alpha, family.beta)
 
     def errors() -> list[Error]:
         width = math.sqrt(math.prod(family.stretches[-1].sizes))

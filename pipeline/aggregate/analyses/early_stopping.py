@@ -13,6 +13,7 @@ from pipeline.aggregate.groups import (
     law_of,
     name_by,
     shared_keys,
+    varying,
 )
 from pipeline.aggregate.risk_verdict import TOLERANCE, columns, judged_exponents, largest_miss
 from pipeline.aggregate.stopping import best_of, bests, growth, largest
@@ -29,7 +30,7 @@ _STEP = "step_exponent"
 _SATURATION = 2.0  # The bias of ridge regression falls no faster than λ².
 _VERDICT = {"verdict": "verdict", "reason": "reason"}
 _STOPS = {
-    "samples": "training rows",
+    "samples": "n",
     "best_step": "best stop",
     "best_risk": "its risk",
     "final_risk": "risk at the horizon",
@@ -81,7 +82,7 @@ def analyse(results: Results) -> Findings:
         "ridge": ridges,
         "best_stops": keyed_table("The best stop at each size", each, _STOPS, "", risky),
     }
-    label = _labeller(groups)
+    label = _labeller([group[0] for group in groups])
     answer = sentences(
         not risky
         and "These points have no test risk on a finite sample: use problem=finite_sample, or give "
@@ -102,31 +103,18 @@ def _omega(result: PointResult) -> float | None:
     return gap_exponent(result.number("alpha"), result.number("beta"))
 
 
-def _labeller(groups: list[list[PointResult]]) -> Callable[[PointResult], str]:
-    """A model is named among the models, and a data set among the data sets."""
-    firsts = [group[0] for group in groups]
-    models = labeller([r for r in firsts if _omega(r) is not None], *_SIZES)
-    data = labeller([r for r in firsts if _omega(r) is None], *_SIZES)
+def _labeller(firsts: Results) -> Callable[[PointResult], str]:
+    """A model is named by its α and β, a data set by its name, and each by what sets it apart."""
 
     def label(result: PointResult) -> str:
-        if (exponent := _omega(result)) is None:
-            return data(result) if len(firsts) > 1 + sum(map(_is_model, firsts)) else _name(result)
-        name = models(result) if sum(map(_is_model, firsts)) > 1 else _pair(result)
-        return f"{name} (ω={number(exponent)})"
+        exponent = _omega(result)
+        kin = [shared_keys(r, *_SIZES) for r in firsts if (_omega(r) is None) == (exponent is None)]
+        source = "problem.path" if "problem.path" in result.keys else "problem"
+        own = [source] if exponent is None else ["alpha", "beta"]
+        name = name_by(result.keys, list(dict.fromkeys(own + varying(kin))))
+        return name if exponent is None else f"{name} (ω={number(exponent)})"
 
     return label
-
-
-def _is_model(result: PointResult) -> bool:
-    return _omega(result) is not None
-
-
-def _name(result: PointResult) -> str:
-    return name_by(result.keys, ["problem.path" if "problem.path" in result.keys else "problem"])
-
-
-def _pair(result: PointResult) -> str:
-    return name_by(result.keys, ["alpha", "beta"])
 
 
 def _model(result: PointResult) -> tuple[float, float]:
@@ -181,8 +169,8 @@ def _ratio(group: Results) -> Row:
 def _point_row(result: PointResult) -> Row:
     stop, ridge = best_of(result), best_of(result, names.RIDGE_RISK)
     return {
-        **result.keys,
-        "samples": None if _is_model(result) else int(result.metrics[names.SAMPLES]),
+        **shared_keys(result, "problem.n"),
+        "samples": int(result.metrics[names.SAMPLES]),
         "best_step": stop and round(stop.step),
         "best_risk": stop and stop.risk,
         "final_risk": final(result, names.RISK),

@@ -6,7 +6,7 @@ from pipeline.aggregate import plots, risk_plots
 from pipeline.aggregate.groups import Results, Row, labeller
 from pipeline.aggregate.looseness import log10_looseness, tightest
 from pipeline.aggregate.trouble import trouble_of
-from pipeline.aggregate.wording import from_log10, number, sentences
+from pipeline.aggregate.wording import from_log10, listing, number, sentences
 from pipeline.charts import Chart, Findings, Table
 from pipeline.records import PointResult, Status, Verdict, names
 from pipeline.theory.bounds import BOUNDS
@@ -54,17 +54,33 @@ def summary(result: PointResult) -> str:
     if result.status is Status.DIVERGED or names.INITIAL_GAP not in metrics:
         return "The method did not converge, so no exponent is fitted and no bound applies."
     first, last = from_log10(metrics[names.INITIAL_GAP]), metrics.get(names.FINAL_GAP)
-    risk, bound = metrics.get(names.FINAL_RISK), tightest(result)
+    bound = tightest(result)
     return sentences(
         f"In {number(result.number('horizon'), 6)} iterations the gap goes from {first} to "
         f"{'0' if last is None else from_log10(last)}.",
-        risk is not None and f"The test risk ends at {from_log10(risk)}.",
         not trouble_of(result) and _shape(result),
         names.LAW_RATIO in metrics
         and f"At the horizon it is {number(metrics[names.LAW_RATIO], 4)} times the law's value.",
         bound
         and f"The tightest guarantee is the {BOUNDS[bound[0]].label}, at {from_log10(bound[1])} "
         "times the gap.",
+        names.FINAL_RISK in metrics and _risk(result),
+        names.RISK in result.inapplicable and f"There is no test risk: {result.why_not(names.RISK)}.",
+    )
+
+
+def _risk(result: PointResult) -> str:
+    metrics, parts = result.metrics, []
+    if names.RISK_EXPONENT in metrics:
+        parts.append(f"falls as k^{number(-metrics[names.RISK_EXPONENT])}")
+    if names.BEST_STEP in metrics:
+        least, step = from_log10(metrics[names.BEST_RISK]), number(metrics[names.BEST_STEP], 2)
+        parts.append(f"has its least value, {least}, at k = {step}")
+    parts.append(f"ends at {from_log10(metrics[names.FINAL_RISK])}")
+    return sentences(
+        f"The test risk {listing(parts)}.",
+        names.FLOOR in metrics and f"This width's floor is {number(metrics[names.FLOOR], 2)}.",
+        names.EXPECTED_RISK in result.inapplicable and "It is the mean over the random draws.",
     )
 
 
