@@ -8,15 +8,13 @@ analysis: compute_optimal
 horizon: 1000000000000000  # the same for every d, so that it gives no frontier away
 step_size: 0.5
 
-problem:
-  step_unit: trace  # so that SGD is stable at any α and d
-  draws: 6
-  largest_draw: 100
-
 hydra:
   sweeper:
     params:
       problem.d: 10,30,100,300,1e3,3e3,1e4,3e4,1e5,1e6,1e7,1e8,1e9,1e10,1e11,1e12
+      problem.step_unit: trace  # so that SGD is stable at any α and d
+      problem.draws: 6
+      problem.largest_draw: 100
     cases:
       - alpha: 2
         beta: 0.5,1.5,3

@@ -42,7 +42,7 @@ def judged_exponents(
     if sum(error.size for error in expected) > TOLERANCE:
         largest = max(expected)
         verdict = Verdict.BORDER if largest.at_border else Verdict.INSUFFICIENT
-        return row | ruling(verdict, f"the law has not set in: {largest.cause}")
+        return row | ruling(verdict, f"{largest.cause}, so the law has not set in")
     miss = max((own - other for own, other in zip(measured, predicted, strict=True)), key=abs)
     if abs(miss) <= TOLERANCE:
         return row | ruling(Verdict.RECOVERED)

@@ -27,7 +27,8 @@ def best_of(result: PointResult, curve: str = names.RISK) -> Best | None:
 
 
 def bests(group: Results, curve: str = names.RISK) -> list[Best]:
-    return sorted(best for result in group if (best := best_of(result, curve)))
+    """One for each n, in rising order; runs that differ in their horizon alone have the same."""
+    return sorted({best.n: best for result in group if (best := best_of(result, curve))}.values())
 
 
 def largest(found: Sequence[Best]) -> Sequence[Best]:
@@ -37,7 +38,7 @@ def largest(found: Sequence[Best]) -> Sequence[Best]:
 
 def growth(found: Sequence[Best]) -> Exponents | str:
     """The two exponents at the largest sizes, or why there are none."""
-    if len({best.n for best in found}) < 2:
+    if len(found) < 2:
         return "the risk has a minimum within the horizon at fewer than two sample sizes"
     log_n, *logs = np.log(largest(found)).T
     step, risk = np.polyfit(log_n, np.transpose(logs), 1)[0]

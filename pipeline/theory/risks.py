@@ -100,8 +100,9 @@ def frontier_exponents(phase: Phase, alpha: float, beta: float) -> Exponents:
 def frontier_errors(alpha: float, beta: float, width: float, feedback: float) -> list[Error]:
     """At this width, where sampling noise feeds the share `feedback` of the loss back."""
     log_width, steep = math.log(width), max(beta, 1)
+    log_steps = max(log_width * alpha / steep, log_width + math.log(feedback))
     # This is the weight of the sampling noise against that of the bias, at the best compute.
-    log_odds = math.log(feedback) + log_width * (beta - alpha) / min(alpha, steep)
+    log_odds = math.log(feedback) + log_steps * (beta - alpha) / alpha
     rival = 1 / (1 + math.exp(min(log_odds if beta >= alpha else -log_odds, 300)))
     apart = abs(steep / (alpha + steep) - 0.5)
     return [

@@ -105,7 +105,11 @@ def analyse(results: Results) -> Findings:
         ),
     }
     question = "With a given compute, how wide should the model be, and how low does its risk get?"
-    answer = _answer(families, rows, budgets)
+    answer = "No point converged, so there is no frontier."
+    if families:
+        answer = _answer(families, rows, budgets)
+    elif converged(results):
+        answer = "These points have no model of a finite width: use problem=finite_width."
     return Findings(
         "Compute-optimal scaling", question, tables, charts(families), answer, _FORMULAS, _SYMBOLS
     )
@@ -185,8 +189,6 @@ def _at_budgets(family: Family) -> list[Row]:
 
 
 def _answer(families: list[Family], rows: list[Row], budgets: list[Row]) -> str:
-    if not families:
-        return "These points have no model of a finite width: use problem=finite_width."
     found = [
         f"At {family.name}{f' (phase {family.phase})' if family.phase else ''}, the best width "
         f"grows as f^{number(measured.choice)} and its risk falls as f^{number(-measured.risk)}."
@@ -204,7 +206,7 @@ def _answer(families: list[Family], rows: list[Row], budgets: list[Row]) -> str:
         *found,
         agreement(rows, "both exponents follow their laws", False),
         miss is not None
-        and f"At the largest budgets they are within {number(max(miss, 1e-4), 1)}.",
+        and f"The largest difference is {number(miss, 1)}.",
         errors
         and f"A study at f = {number(_TYPICAL)} would be off by "
         f"{'up to ' * (len(typical) > 1)}{listing(errors)}.",

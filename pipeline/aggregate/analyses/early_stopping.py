@@ -84,10 +84,8 @@ def analyse(results: Results) -> Findings:
     }
     label = _labeller([group[0] for group in groups])
     answer = sentences(
-        not risky
-        and "These points have no test risk on a finite sample: use problem=finite_sample, or give "
-        "problem.holdout a share of the rows.",
-        modelled and _on_stops(list(stops.rows), label(modelled[0][0])),
+        not risky and _why_none(results),
+        modelled and _on_stops(list(stops.rows), [label(group[0]) for group in modelled]),
         _on_ridges(list(ridges.rows)),
         *(_on_data(group[-1], label(group[0])) for group in measured[:2]),
     )
@@ -181,14 +179,26 @@ def _point_row(result: PointResult) -> Row:
     }
 
 
-def _on_stops(rows: list[Row], name: str) -> str:
-    first, miss = rows[0], largest_miss(rows, _STEP)
+def _why_none(results: Results) -> str:
+    if not converged(results):
+        return "No point converged, so there is no best stop."
+    if reason := next(filter(None, (result.why_not(names.RISK) for result in results)), ""):
+        return f"No point has a test risk: {reason}."
+    return (
+        "These points have no test risk on a finite sample: use problem=finite_sample, or give "
+        "problem.holdout a share of the rows."
+    )
+
+
+def _on_stops(rows: list[Row], labels: list[str]) -> str:
+    pairs, miss = zip(rows, labels, strict=True), largest_miss(rows, _STEP)
+    first, name = max(pairs, key=lambda pair: pair[0]["verdict"] == Verdict.RECOVERED)
     return sentences(
         first[_STEP] is not None
         and f"At {name}, the best stop grows as n^{number(first[_STEP])}, and its test risk falls "
         f"as n^{number(-first['risk_exponent'])}.",
         agreement(rows, "both exponents follow their laws", False),
-        miss is not None and f"They are within {number(max(miss, 1e-4), 1)} of them.",
+        miss is not None and f"The largest difference is {number(miss, 1)}.",
     )
 
 
