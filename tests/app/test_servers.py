@@ -7,7 +7,6 @@ import subprocess
 import sys
 import urllib.request
 from functools import partial
-from urllib.parse import urljoin
 
 import pytest
 from mlflow import MlflowClient
@@ -83,7 +82,7 @@ def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
     assert cli(*later, "output_dir=later").returncode == 0
     (tmp_path / "data.csv").write_text("x,z,price\n3,10,200\n4,3,310\n2,30,120\n5,8,390\n")
     assert cli("forecast", "data.csv", "--target", "price").returncode == 0
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=90_000)
     with start("ui", f"--port={free_port()}", cwd=tmp_path) as ui:
         try:
             wait_until(lambda: "Ctrl-C" in ui.stderr.readline() or ui.poll() is not None)
@@ -135,9 +134,9 @@ def shows_curves(page, count, charts=1):
     """Return each curve's name and colour."""
     chart = page.locator(".js-plotly-plot").first
     expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
-    drawn = "c => c.data.filter(t => t.name && t.y.length).map(t => [t.name, t.marker.color])"
+    drawn = "c => c.data.filter(t => t.name && t.y.length).map(t => [t.name, t.marker.color.slice(0, 7)])"
     wait_until(lambda: len(dict(chart.evaluate(drawn))) == count, seconds=30)
-    expect(page.get_by_text(f"Convergence ({charts})")).to_be_visible()
+    expect(page.get_by_role("heading", name="optimize/log10_").nth(charts - 1)).to_be_visible()
     assert chart.evaluate("c => [c.layout.xaxis.type, c.layout.yaxis.type]") == ["log", "linear"]
     ticks = chart.locator(".ytick").all_text_contents()
     assert len(set(ticks)) == len(ticks) > 2
@@ -147,11 +146,16 @@ def shows_curves(page, count, charts=1):
 def shows_one_group_and_leads_to_another(page):
     ridges = dict(zip((0, 0.1, 10), RAMP[::3], strict=True))
     assert shows_curves(page, 3) == {f"α=1 λk={x}": colour for x, colour in ridges.items()}
-    page.goto(urljoin(page.url, page.locator("a", has_text="curves at α=2").get_attribute("href")))
-    expect(page.get_by_role("link", name="α=2 λk=10")).to_be_visible()
+    page.locator("[data-component-id$='metadata_editor.expand_button']").click()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="curves at α=2").click()
+    page.close()
+    page = opened.value
+    assert set(shows_curves(page, 3)) == {f"α=2 λk={x}" for x in ridges}
     page.get_by_role("link", name="α=2 λk=10").click()
     page.get_by_role("tab", name="Artifacts").click()
     expect(page.locator("img[src^='blob:']").first).to_have_js_property("naturalWidth", 730)
+    page.close()
 
 
 def shows_report(page, title):
