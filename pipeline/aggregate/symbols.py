@@ -40,6 +40,7 @@ GLOSSARY = {
     "Δ": "the size of the initial error in the top mode",
     "Γ": "the gamma function; with two arguments, the upper incomplete one",
     "pₖ": "the method's polynomial: k steps multiply the mode of curvature h by pₖ(h)",
+    "E": "the expectation, over the samples that are drawn",
     "d": "the dimension: the number of modes or of features",
     "n": "the number of samples",
     "m": "the dimension of the inputs",

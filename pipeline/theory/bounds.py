@@ -281,7 +281,7 @@ def subgradient(c: Constants, k: Floats) -> Floats:
     _LECTURE,
     _LIPSCHITZ,
     of=names.AVERAGE,
-    tex=r"\mathbb{E}\, a_k \le \frac{R^2 + B^2 \sum \gamma_t^2}{2 \sum \gamma_t}",
+    tex=r"\mathrm{E}\, a_k \le \frac{R^2 + B^2 \sum \gamma_t^2}{2 \sum \gamma_t}",
 )
 def sgd(c: Constants, k: Floats) -> Floats:
     """The same holds for SGD's average, in expectation."""

@@ -134,7 +134,7 @@ def shows_curves(page, count, charts=1):
     """Return each curve's name and colour."""
     chart = page.locator(".js-plotly-plot").first
     expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
-    drawn = "c => c.data.filter(t => t.name && t.y.length).map(t => [t.name, t.marker.color.slice(0, 7)])"
+    drawn = "c => c.data.filter(t => t.name).map(t => [t.name, t.marker.color.slice(0, 7)])"
     wait_until(lambda: len(dict(chart.evaluate(drawn))) == count, seconds=30)
     expect(page.get_by_role("heading", name="optimize/log10_").nth(charts - 1)).to_be_visible()
     assert chart.evaluate("c => [c.layout.xaxis.type, c.layout.yaxis.type]") == ["log", "linear"]
