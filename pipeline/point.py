@@ -198,6 +198,8 @@ def _check_law(
                 )
         laws = point.problem.power_laws(point.at)
         if laws is None:
+            record.add({names.CROSSOVER_PREDICTED: law.finite_crossover(constants)})
+        if laws is None:
             if spectrum_fit is None or not isinstance(constants.problem, Spectrum):
                 raise Inapplicable("the problem has no power-law spectrum")
             laws = PowerLaws.measured(spectrum_fit, constants.problem.dim)

@@ -1,24 +1,30 @@
-"""Measures a transition from points that differ only in λk.
+"""Measures a transition from the curves of points that differ only in λk.
 
-It sees their curves, their fits and their λk: never α, β, the step size or a prediction.
+It sees their curves, their fits and their λk: never α, β, the step size, the method or a
+prediction. It knows only the form of a law: a power law that a ridge ends through λk^p, either in
+an exponential with some power before it, or in another power law.
 """
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
+from scipy.interpolate import CubicSpline, PchipInterpolator
 
+from pipeline.fit.curve import local_exponents
 from pipeline.numerics import LOG_2, LOG_10, Floats
 from pipeline.records import Curve, PointResult, names
 
-_EXPONENTIAL_FROM = 4.0  # the ridge has cut the gap by e^4 or more
-_DEEP = 15.0  # likewise, for a rate that is good to four digits
-_SAME_CURVE = 0.15  # the most that two ridges' log ratios may differ at one λk
+STRONGEST_RIDGE = 0.01  # With a larger λ/L, a curve has no power law to leave.
 _WEAKEST = 1e-250  # A weaker ridge would underflow along the curve.
-_RATE_SPAN = 1.5  # the least range of λk over which a rate can be told from a power
+_EARLIEST = 20  # A knee before this step shows the method's start, and not its law.
+_EXPONENTIAL_FROM = 4.0  # An exponential has cut the gap by e⁴ or more.
+_DEEP = 15.0  # After a cut by e¹⁵, its rate is good to four digits.
+_FLAT = 0.015  # A power law's exponent changes by less than this share over a doubling of k.
+_PAST_THE_KNEE = 20.0  # This many times later, a second power law has set in.
 
 
 class Ratio(NamedTuple):
@@ -31,72 +37,197 @@ class Ratio(NamedTuple):
 
 @dataclass(frozen=True)
 class Transition:
-    exponent: float | None
-    crossover: float | None  # the λk that halves the gap
-    rate: float | None  # of the exponential regime, per unit of λk
-    ratios: Mapping[float, Ratio]
+    """Each λk here is λ/L times the horizon, as the key `lambda_k` is."""
+
+    exponent: float | None = None
+    time_exponent: float | None = None  # This is the p of λk^p.
+    crossover: float | None = None  # This λk halves the gap.
+    rate: float | None = None  # An exponential end has this rate, per unit of λk.
+    late_exponent: float | None = None  # Any other end has this exponent.
+    middle_exponent: float | None = None  # A second power law before the exponential has this one.
+    second_knee: float | None = None  # At this λk, the exponential has added 1 to that exponent.
+    ratios: Mapping[float, Ratio] = field(default_factory=dict)
 
 
-def measure(points: Mapping[float, PointResult]) -> Transition:
-    """`points` is keyed by λk."""
+def measure(points: Mapping[float, PointResult], collapsing: bool = True) -> Transition:
+    """`points` is keyed by λk. A sample's curves ripple, and are not `collapsing`."""
     least = points[min(points)]
+    curves = {key: smoothed(point) for key, point in points.items()}
     exponent = least.metrics.get(names.EXPONENT)
-    if 0 in points:
-        reference = _smoothed(least)
-    elif exponent is not None:
+    if 0 not in points:
+        if exponent is None:
+            return Transition()
         # The fit of the weakest ridge tells the power law that it bends away from.
-        steps = _smoothed(least).steps
-        log_amplitude = LOG_10 * least.metrics[names.AMPLITUDE]
-        reference = Curve(steps, log_amplitude - exponent * np.log(steps))
-    else:
-        return Transition(None, None, None, {})
-    found = {key: _ratio(key, points[key], reference) for key in sorted(points) if key > _WEAKEST}
-    ratios = {key: ratio for key, ratio in found.items() if len(ratio.steps)}
-    return Transition(exponent, _crossover(list(ratios.values())), _rate(ratios), ratios)
+        steps, log_amplitude = curves[min(points)].steps, LOG_10 * least.metrics[names.AMPLITUDE]
+        curves[0] = Curve(steps, log_amplitude - exponent * np.log(steps))
+    return along_runs(curves, least.curves[names.GAP].steps[-1], exponent, collapsing)
 
 
-def _smoothed(result: PointResult) -> Curve:
+def smoothed(result: PointResult) -> Curve:
+    """The gap, or its trend where it oscillates, at the steps where it is accurate."""
     steps, log_gap = result.curves.get(names.TREND) or result.curves[names.GAP]
     accuracy = result.metrics.get(names.ACCURACY, 0.0)
     usable = (steps > 0) & (log_gap > (math.log(100 * accuracy) if accuracy else -math.inf))
     return Curve(steps[usable], log_gap[usable])
 
 
-def _ratio(lambda_k: float, result: PointResult, reference: Curve) -> Ratio:
-    curve, horizon = _smoothed(result), result.curves[names.GAP].steps[-1]
-    steps, own, theirs = np.intersect1d(curve.steps, reference.steps, return_indices=True)
-    return Ratio(
-        steps, lambda_k * steps / horizon, curve.log_values[own] - reference.log_values[theirs]
+def along_runs(
+    curves: Mapping[float, Curve], horizon: float, exponent: float | None, collapsing: bool = True
+) -> Transition:
+    """`curves` has λk = 0 among its keys. An earlier step stands in for a weaker ridge."""
+    ridges = [key for key in sorted(curves) if _WEAKEST < key <= STRONGEST_RIDGE * horizon]
+    ratios = {key: _ratio(key / horizon, curves[key], curves[0]) for key in ridges}
+    ratios = {key: ratio for key, ratio in ratios.items() if len(ratio.steps) > 1}
+    if not ratios:
+        return Transition(exponent)
+    power = _time_exponent(ratios)
+    halvings = {key: step for key, r in ratios.items() if (step := _step_at(r, -LOG_2))}
+    # A measured p is rounded, as an error in it would grow over the decades to the horizon.
+    rounded = power and (round(power) if abs(power - round(power)) < 0.02 * power else power)
+    crossover = None
+    if not collapsing:
+        crossover = _halving_ridge({key: ratio.log_ratio[-1] for key, ratio in ratios.items()})
+    elif rounded and halvings:
+        crossover = min(halvings) * (halvings[min(halvings)] / horizon) ** rounded
+
+    stretch = min(rounded or 1, 1) if collapsing else 1  # Decaying steps stretch an exponential.
+    depths = {key: _depth(ratio, max(stretch, 0.1)) for key, ratio in ratios.items()}
+    # A ridge stronger than it need be shortens the step, and brings in the law's own error.
+    key = min((key for key, depth in depths.items() if depth > _DEEP), default=max(ratios))
+    rate = _rate(ratios[key], depths[key], stretch, horizon)
+    if rate is None:
+        late = _late_exponent(curves[max(ratios)])
+        return Transition(exponent, power, crossover, late_exponent=late, ratios=ratios)
+    middle = _middle_exponent(curves, halvings) if power and power > 1.5 else None
+    knee = middle and _step_of_exponent(curves[key], middle + 1)
+    return Transition(
+        exponent, power, crossover, rate, None, middle, knee and key * knee / horizon, ratios
     )
 
 
-def _crossover(ratios: list[Ratio]) -> float | None:
-    """Between the two ridges that bracket it, read off the stronger one's curve as it passes."""
-    halved = [ratio.log_ratio[-1] <= -LOG_2 for ratio in ratios]
-    if not any(halved) or halved[0]:
-        return None
-    weaker, ratio = ratios[halved.index(True) - 1], ratios[halved.index(True)]
-    above = np.flatnonzero(ratio.log_ratio > -LOG_2)
-    # An earlier step stands in for a weaker ridge only if the curves depend on λk alone.
-    passing = np.interp(weaker.lambda_k[-1], ratio.lambda_k, ratio.log_ratio)
-    if not above.size or abs(passing - weaker.log_ratio[-1]) > _SAME_CURVE:
+def across_horizons(finals: Mapping[float, Curve]) -> Transition:
+    """`finals` has each λk's final gap against the horizon, for a schedule that depends on it."""
+    if 0 not in finals:
+        return Transition()
+    horizons, log_gaps = finals[0]
+    ratios = {}
+    for key in sorted(key for key in finals if key > _WEAKEST):
+        steps, _, log_ratio = _ratio(1.0, finals[key], finals[0])
+        if (weak := key <= STRONGEST_RIDGE * steps).any():
+            ratios[key] = Ratio(steps[weak], np.full(weak.sum(), key), log_ratio[weak])
+    *earlier, last = (
+        {key: r.log_ratio[r.steps == horizon][0] for key, r in ratios.items() if horizon in r.steps}
+        for horizon in horizons[-2:]
+    )
+    crossover, exponent, power = _halving_ridge(last), None, None
+    if earlier:
+        span, before = math.log(horizons[-1] / horizons[-2]), _halving_ridge(earlier[0])
+        exponent = float(log_gaps[-2] - log_gaps[-1]) / span
+        power = 1 + math.log(before / crossover) / span if before and crossover else None
+    deep = {key: value for key, value in last.items() if value < -LOG_2}
+    rate = None
+    if len(deep) >= 3 and min(deep.values()) < -_EXPONENTIAL_FROM:
+        x, y = np.transpose(list(deep.items())[-4:])
+        rate = _decay(x, y, len(x))
+    return Transition(exponent, power, crossover, rate, ratios=ratios)
+
+
+def _ratio(ridge: float, curve: Curve, reference: Curve) -> Ratio:
+    steps, own, theirs = np.intersect1d(curve.steps, reference.steps, return_indices=True)
+    return Ratio(steps, ridge * steps, curve.log_values[own] - reference.log_values[theirs])
+
+
+def _step_at(ratio: Ratio, level: float) -> float | None:
+    """The step from which the log ratio stays below this level."""
+    above = np.flatnonzero(ratio.log_ratio > level)
+    if not above.size or above[-1] + 1 == len(ratio.steps) or ratio.steps[above[-1]] < _EARLIEST:
         return None
     around = slice(max(above[-1] - 2, 0), above[-1] + 4)
-    excess = PchipInterpolator(np.log(ratio.lambda_k[around]), ratio.log_ratio[around] + LOG_2)
-    return math.exp(excess.roots(extrapolate=False)[-1])
+    excess = PchipInterpolator(np.log(ratio.steps[around]), ratio.log_ratio[around] - level)
+    roots = excess.roots(extrapolate=False)
+    return math.exp(roots[-1]) if roots.size else None
 
 
-def _rate(ratios: Mapping[float, Ratio]) -> float | None:
-    """The law's form is log ratio = −rate·x − log x + a series in 1/x; only the form is used."""
-    if not ratios:
+def _time_exponent(ratios: Mapping[float, Ratio]) -> float | None:
+    """Two ridges cut the gap by the same share at the same λk^p. The weakest do so latest."""
+    finals = {key: r.log_ratio[-1] for key, r in ratios.items() if r.log_ratio[-1] < -0.01}
+    # A cut by a half is the surest, so a smaller one is used only where the grid has no other.
+    first = min(sum(final > -LOG_2 for final in finals.values()), len(finals) - 2)
+    for weaker, stronger in reversed(list(pairwise(finals))[: first + 1]):
+        level = max(-LOG_2, 0.9 * finals[weaker])
+        later, earlier = _step_at(ratios[weaker], level), _step_at(ratios[stronger], level)
+        if later and earlier and later > earlier:
+            return math.log(stronger / weaker) / math.log(later / earlier)
+    return None
+
+
+def _halving_ridge(finals: Mapping[float, float]) -> float | None:
+    """Between the ridges on either side of it, along a curve that these coordinates straighten."""
+    falling = {key: value for key, value in finals.items() if value < -1e-9}
+    x, y = np.log(list(falling)), np.log(-np.array(list(falling.values())) / LOG_2)
+    past = int(np.searchsorted(y, 0))
+    if not 0 < past < len(x) or np.any(np.diff(y) <= 0):
         return None
-    # A ridge stronger than it need be shortens the step, and brings in the law's own error.
-    deep = [key for key, ratio in ratios.items() if ratio.log_ratio[-1] < -_DEEP]
-    ratio = ratios[min(deep, default=max(ratios))]
-    late = (ratio.log_ratio < -_EXPONENTIAL_FROM) & (ratio.steps >= ratio.steps[-1] / 5)
-    x = ratio.lambda_k[late] / ratio.lambda_k[-1]
-    if len(x) < 5 or x[-1] < _RATE_SPAN * x[0]:
+    around = slice(max(past - 2, 0), past + 2)
+    return math.exp(CubicSpline(y[around], x[around])(0))
+
+
+def _at_halvings(curve: Curve) -> Floats:
+    """The logarithms at a quarter of the last step, at half of it, and at it."""
+    steps = curve.steps[-1] / np.array([4, 2, 1])
+    return np.asarray(PchipInterpolator(np.log(curve.steps), curve.log_values)(np.log(steps)))
+
+
+def _depth(ratio: Ratio, stretch: float) -> float:
+    """About how many factors of e an exponential has cut. Any power cancels from this."""
+    bend = np.diff(_at_halvings(Curve(ratio.steps, ratio.log_ratio)), 2)[0]
+    return float(-bend / (1 - 2**-stretch) ** 2)
+
+
+def _rate(ratio: Ratio, depth: float, stretch: float, horizon: float) -> float | None:
+    if depth < _EXPONENTIAL_FROM:
         return None
-    basis = np.column_stack([-x, np.ones_like(x), 1 / x, 1 / x**2])
-    decay = np.linalg.lstsq(basis, ratio.log_ratio[late] + np.log(x))[0][0]
-    return float(decay / ratio.lambda_k[-1]) if decay > 1 else None  # else it is no exponential
+    x = (ratio.steps / ratio.steps[-1]) ** stretch
+    late = x >= min(max(0.2, 2 / depth), x[-min(6, len(x))])
+    if late.sum() < 6 or depth * x[late][0] < 1:
+        return None
+    decay = _decay(x[late], ratio.log_ratio[late], 5)
+    if not 0.6 < decay / depth < 1.5:  # The bend was a knee between two power laws.
+        return None
+    return float(decay * (horizon / ratio.steps[-1]) ** (stretch - 1) / ratio.lambda_k[-1])
+
+
+def _decay(x: Floats, log_values: Floats, terms: int) -> float:
+    """The b of exp(−bx) times any power of x, times a series in 1/x."""
+    basis = np.column_stack([-x, np.ones_like(x), np.log(x), 1 / x, 1 / x**2])
+    return float(np.linalg.lstsq(basis[:, :terms], log_values)[0][0])
+
+
+def _late_exponent(curve: Curve) -> float | None:
+    earlier, later = -np.diff(_at_halvings(curve)) / LOG_2
+    return float(later) if abs(later - earlier) < _FLAT * later else None
+
+
+def _middle_exponent(
+    curves: Mapping[float, Curve], halvings: Mapping[float, float]
+) -> float | None:
+    """The least exponent past the first knee, over a tripling of k, which steps over ripples."""
+    slopes: list[float] = []
+    for key, knee in halvings.items():
+        log_steps, log_values = np.log(curves[key].steps), curves[key].log_values
+        starts = (log_steps > math.log(_PAST_THE_KNEE * knee)) & (
+            log_steps < log_steps[-1] - math.log(3)
+        )
+        later = np.interp(log_steps[starts] + math.log(3), log_steps, log_values)
+        slopes.extend((log_values[starts] - later) / math.log(3))
+    return float(min(slopes)) if slopes else None
+
+
+def _step_of_exponent(curve: Curve, exponent: float) -> float | None:
+    """The step from which the local exponent stays above this one."""
+    steps, slopes = local_exponents(curve)
+    below = np.flatnonzero(slopes < exponent)
+    if not below.size or below[-1] + 1 == len(steps):
+        return None
+    around = slice(below[-1], below[-1] + 2)
+    return float(np.interp(exponent, slopes[around], steps[around]))

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from pipeline.aggregate import plots
+from pipeline.aggregate.collapse import smoothed
+from pipeline.aggregate.collapse_chart import RATIO, collapse_chart
 from pipeline.aggregate.groups import labeller, some
 from pipeline.aggregate.transition_verdict import Group
 from pipeline.charts import Chart, Field, Panel, Series
 from pipeline.fit.curve import local_exponents
 from pipeline.numerics import exp
 from pipeline.records import Curve, PointResult, names
-from pipeline.theory.special import crossover, local_exponent, log_transition
+from pipeline.theory.special import crossover, log_transition
 
 _SHADE = "λk at the horizon"
-_Z = "z = 2γλk"
-_RATIO = "aₖ(λ) / aₖ(0)"
 
 
 def charts(groups: Sequence[Group]) -> list[Chart]:
@@ -26,17 +26,16 @@ def charts(groups: Sequence[Group]) -> list[Chart]:
         return []
     label = labeller([group.points[0] for group in fitted], "lambda_k")
     shown = some(fitted, 3)
+    descents = [
+        g for g in fitted if g.law.has_transition and g.predicted.rate and g.transition.exponent
+    ]
     return [
+        collapse_chart([group for group in groups if group.points], label),
         _curves(shown, label),
-        _collapse(fitted, label),
         _local_exponents(shown, label),
         _exponents(fitted),
-        _regimes([group for group in fitted if _has_master_curve(group)]),
+        _regimes(descents),
     ]
-
-
-def _has_master_curve(group: Group) -> bool:
-    return group.follows_law and (group.transition.exponent or 0) > 0
 
 
 def _ridge_style(result: PointResult) -> dict[str, Any]:
@@ -61,65 +60,24 @@ def _curves(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Cha
     return Chart("curves", caption, [*families, *bounded], _SHADE)
 
 
-def _collapse(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
-    """Samples stray from their master curves, so each gets a panel; the model's can share one."""
-    distinct = list({round(group.transition.exponent or 0, 2): group for group in groups}.values())
-    apart = len(distinct) > 1 and "alpha" not in groups[0].row
-    shown = some(distinct, 5 if apart else 3)
-    parts = [_collapsed(group, label(group.points[0]), i) for i, group in enumerate(shown)]
-    together = [line for part in parts for line in part]
-    bends = [(label(g.points[0]), part) for g, part in zip(shown, parts, strict=True)]
-    panels = [
-        Panel(_Z, _RATIO, lines, title, yscale="linear", ylim=(-0.03, 1.05))
-        for title, lines in (bends if apart else [("From the power law", together)])
-    ]
-    tail = Panel(
-        _Z, _RATIO, together, "To exponential decay", "linear", xlim=(0, 12), ylim=(2e-7, 2)
-    )
-    caption = (
-        "The collapse. Each ridge's curve, divided by the curve without a ridge, over its last "
-        "tenfold of steps. Under gradient descent all ridges fall on one master curve for each ω."
-    )
-    return Chart("collapse", caption, [*panels, tail])
-
-
-def _collapsed(group: Group, name: str, colour: int) -> list[Series]:
-    omega, lines, reach = group.transition.exponent, [], []
-    name += f" (ω = {omega:.2f})" if omega and group.follows_law else ""
-    for ratio in some(list(group.transition.ratios.values()), 12):
-        _, z, log_ratio = group.master_curve_coordinates(ratio)
-        lines.append(Series(z[::-4], exp(log_ratio[::-4]), name, "dots", colour))
-        reach += [z[0], z[-1]]
-    if omega and _has_master_curve(group) and reach:
-        z = np.geomspace(min(reach), max(reach), 200)
-        lines.append(Series(z, exp(log_transition(omega, z)), "master curve c(z)", "dashed"))
-    return lines
-
-
 def _local_exponents(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
     panels = []
     for group in groups:
-        lines, omega = [], group.transition.exponent
+        lines = []
         for point in some(group.points, 6):
-            curve = point.curves.get(names.TREND) or point.curves[names.GAP]
-            stride = 1 if group.follows_law else 12  # Long chords step over an oscillation.
-            steps, slopes = local_exponents(Curve(*(column[::stride] for column in curve)))
-            lines.append(Series(steps, slopes, **_ridge_style(point)))
-            if omega and _has_master_curve(group):
-                z = 2 * point.metrics[names.STEP] * point.metrics[names.RIDGE] * steps
+            stride = 4 if group.law.oscillates else 1  # Long chords step over an oscillation.
+            curve = Curve(*(column[::stride] for column in smoothed(point)))
+            lines.append(Series(*local_exponents(curve), **_ridge_style(point)))
+            if names.LAW in point.curves:
                 lines.append(
-                    Series(
-                        steps, local_exponent(omega, np.minimum(z, 1e4)), "asymptotic law", "dashed"
-                    )
+                    Series(*local_exponents(point.curves[names.LAW]), "asymptotic law", "dashed")
                 )
-        limits = (0, 4 + 1.5 * abs(omega or 0))
+        limits = (0, 4 + 1.5 * abs(group.transition.exponent or 0))
         title = label(group.points[0])
         panels.append(
             Panel(plots.ITERATION, "−d log a / d log k", lines, title, yscale="linear", ylim=limits)
         )
-    caption = (
-        "The local exponent stays on its plateau ω until the ridge lifts it off, near the knee."
-    )
+    caption = "The local exponent stays on its plateau until the ridge lifts it off, near the knee."
     return Chart("local_exponent", caption, panels, _SHADE)
 
 
@@ -142,7 +100,7 @@ def _exponents(groups: Sequence[Group]) -> Chart:
 
 def _regimes(groups: Sequence[Group]) -> Chart:
     caption = (
-        "The regimes. Colour shows the share of the gap that the ridge leaves, by the law: the "
+        "Gradient descent's regimes. Colour shows the share of the gap that the ridge leaves, by the law: the "
         "power law holds on the left, and convergence is exponential on the right."
     )
     omegas = [group.transition.exponent or 0 for group in groups]
@@ -165,7 +123,7 @@ def _regimes(groups: Sequence[Group]) -> Chart:
         Series([0.5, 0.5], omega[[0, -1]], "knee, predicted", "dotted"),
         Series([x for x, _ in knees], [y for _, y in knees], "knee, measured", "dots"),
     ]
-    field = Field(lambda_k, omega, shares, _RATIO)
+    field = Field(lambda_k, omega, shares, RATIO)
     panel = Panel(
         "λk/L × step size", "exponent ω", lines, yscale="linear", xlim=(1e-3, 30), field=field
     )

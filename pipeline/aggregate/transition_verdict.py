@@ -1,22 +1,44 @@
-"""Sets a measured transition beside the one that its points' labels predict."""
+"""Sets a measured transition beside the one that its points' law predicts.
+
+Whether the law applies is settled first, from the settings alone. Every number that the grid can
+test is then judged, so a run that could confirm the law can also refute it.
+"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pipeline.aggregate.collapse import Ratio, Transition, measure
-from pipeline.aggregate.groups import Results, Row, law_of, shared_keys
+from pipeline.aggregate.collapse import Ratio, Transition, across_horizons, measure
+from pipeline.aggregate.groups import Results, Row, grouped, law_of, shared_keys
 from pipeline.aggregate.tables import ruling
-from pipeline.numerics import Floats
-from pipeline.records import PointResult, Status, Verdict, names
+from pipeline.aggregate.transition_prediction import Prediction, by_horizon, lambda_k, predict
+from pipeline.records import Inapplicable, PointResult, Status, Verdict, names
 from pipeline.theory.constants import gap_exponent
-from pipeline.theory.special import crossover, log_transition
+from pipeline.theory.laws import Law
 
-_MODEL_TOLERANCE = {"exponent": 0.01, "crossover": 0.02, "rate": 0.02, "collapse": 0.02}
-# A sample's spectrum falls in steps, which make its curves ripple. Its exponent is held to an
-# absolute tolerance, and its crossover and rate only through the collapse.
-_SAMPLE_TOLERANCE = {"exponent": 0.04, "collapse": 0.35}
+# These are relative tolerances. The last two quantities are judged only where the grid shows them.
+TOLERANCES = {
+    "exponent": 0.01,
+    "time_exponent": 0.02,
+    "crossover": 0.02,
+    "rate": 0.02,
+    "late_exponent": 0.03,
+    "middle_exponent": 0.03,
+    "second_knee": 0.05,
+}
+_NEEDS = {
+    "exponent": "a longer horizon, for the exponent",
+    "time_exponent": "two ridges that bend the curve late in the run, for p",
+    "crossover": "ridges near the crossover",
+    "rate": "a λk of 10/step_size or so, and enough checkpoints, for the rate",
+    "late_exponent": "a ridge that bends the curve long before the horizon, for the late exponent",
+}
+_COLLAPSE, _OSCILLATING_COLLAPSE = 0.02, 0.05
+# A sample's spectrum falls in steps, which make its curves ripple.
+_SAMPLE_EXPONENT, _SAMPLE_CROSSOVER, _SAMPLE_COLLAPSE = 0.04, 0.05, 0.35
+_BARE_EXPONENT = 0.05  # A law with no master curve has no known error term either.
 _SHORTEST_RUN = 1000  # Before this many classical steps, the law's 1/k terms show.
 _FEWEST_MODES = 15  # With fewer, the curve shows each one's own decay.
 
@@ -27,131 +49,212 @@ class Group:
 
     points: Results  # These are the ones that converged, by increasing λk.
     transition: Transition
+    predicted: Transition
     row: Row
 
     @property
-    def follows_law(self) -> bool:
-        """Whether the master curve is a prediction for this group."""
-        return self.row["rate_predicted"] is not None
+    def law(self) -> Law:
+        return law_of(self.points[0])
 
-    def master_curve_coordinates(self, ratio: Ratio) -> tuple[Floats, Floats, Floats]:
-        return _last_decade(ratio, self.points[0])
+    def settled(self, ratio: Ratio) -> NDArray[np.bool]:
+        """The steps at which a curve is held to the master curve."""
+        late = ratio.steps >= ratio.steps[-1] / 10
+        if (self.predicted.time_exponent or 1) > 1:  # The knee then comes long before the end.
+            return late | (ratio.steps >= _first_settled_step(self.points[0]))
+        return late
+
+
+def examine_all(results: Results) -> list[Group]:
+    """A schedule that is stretched to its horizon needs several horizons to show its law."""
+    groups = []
+    for members in grouped(results, "lambda_k", "horizon"):
+        stretched = any(law_of(result).depends_on_horizon for result in members)
+        groups += map(examine, [members] if stretched else grouped(members, "lambda_k"))
+    return groups
 
 
 def examine(members: Results) -> Group:
-    points = sorted((r for r in members if r.status is Status.OK), key=_lambda_k)
-    keys = shared_keys(members[0], "lambda_k")
-    found = (
-        measure({_lambda_k(r): r for r in points}) if points else Transition(None, None, None, {})
-    )
-    predicted = _predict(points[0]) if points else dict.fromkeys(("exponent", "crossover", "rate"))
-    row = dict(keys)
-    for name, value in predicted.items():
-        row |= {name: getattr(found, name), f"{name}_predicted": value}
-    errors = _collapse_errors(found, points[0]) if predicted["rate"] else None
-    row["collapse_error"] = errors[0] if errors else None
-    if not points:
-        statuses = " or ".join(sorted({result.status for result in members}))
-        verdict, reason = Verdict.INSUFFICIENT, f"every point {statuses}"
+    def order(result: PointResult) -> tuple[float, float]:
+        return -result.number("horizon"), lambda_k(result)
+
+    points = sorted((result for result in members if result.status is Status.OK), key=order)
+    found, prediction, obstacle = Transition(), Prediction(Transition()), None
+    if points:
+        found = _measure(points)
+        try:
+            prediction = _predict(points, found)
+            obstacle = _obstacle(points[0])
+        except Inapplicable as reason:
+            obstacle = f"no prediction: {reason}"
     else:
-        verdict, reason = _judge(row, points, errors[1] if errors else None)
-    return Group(points, found, row | ruling(verdict, reason))
+        obstacle = "every point " + " or ".join(sorted({result.status for result in members}))
+    if prediction.limit.time_exponent and not found.time_exponent:
+        found = replace(found, late_exponent=None)  # This is still the first power law.
+    row = shared_keys(min(members, key=order), "lambda_k")
+    for name in TOLERANCES:
+        row |= {name: getattr(found, name), f"{name}_predicted": getattr(prediction.limit, name)}
+    group = Group(points, found, prediction.limit, row)
+    row["collapse_error"], excess = _collapse_errors(group, prediction)
+    row |= ruling(Verdict.INSUFFICIENT, obstacle) if obstacle else _judge(group, prediction, excess)
+    return group
 
 
-def _lambda_k(result: PointResult) -> float:
-    return result.number("lambda_k") if "lambda_k" in result.keys else 0.0
-
-
-def _is_model(result: PointResult) -> bool:
+def is_model(result: PointResult) -> bool:
     return "alpha" in result.keys
 
 
-def _predict(result: PointResult) -> dict[str, float | None]:
-    """The transition is known for constant-step gradient descent on a spectrum, and no further."""
-    exponent = result.metrics.get(names.EXPONENT_PREDICTED)
-    if not law_of(result).has_transition or names.EIGENVALUE not in result.curves:
-        return {"exponent": exponent, "crossover": None, "rate": None}
-    if _is_model(result) and exponent:
-        exponent = gap_exponent(result.number("alpha"), result.number("beta"))
-    rate = 2 * result.number("step_size")
-    halving = crossover(exponent) / rate if exponent and exponent > 0 else None
-    return {"exponent": exponent, "crossover": halving, "rate": rate}
+def _measure(points: Results) -> Transition:
+    if law_of(points[0]).depends_on_horizon:
+        return across_horizons(by_horizon(points, lambda p: p.curves[names.GAP].log_values[-1]))
+    return measure({lambda_k(point): point for point in points}, is_model(points[0]))
 
 
-def _last_decade(ratio: Ratio, result: PointResult) -> tuple[Floats, Floats, Floats]:
-    """The steps, z = 2γλk and the log ratio, over the last tenfold of steps."""
-    late = ratio.steps >= ratio.steps[-1] / 10
-    relative_ridge = ratio.lambda_k[-1] / ratio.steps[-1]
-    z = 2 * result.number("step_size") * ratio.lambda_k[late] / (1 + relative_ridge)
-    return ratio.steps[late], z, ratio.log_ratio[late]
-
-
-def _collapse_errors(found: Transition, result: PointResult) -> tuple[float, float] | None:
-    """The largest |log(measured/c)|, and the largest beyond the law's own error of z²/(4k)."""
-    if not found.ratios or found.exponent is None or found.exponent <= 0:
-        return None
-    parts = [_last_decade(ratio, result) for ratio in found.ratios.values()]
-    steps, z, log_ratio = (np.concatenate(column) for column in zip(*parts, strict=True))
-    errors = np.abs(log_ratio - log_transition(found.exponent, z))
-    return float(errors.max()), float((errors - z * (z + 4 * found.exponent) / (2 * steps)).max())
-
-
-def _judge(row: Row, points: Results, collapse_excess: float | None) -> tuple[Verdict, str]:
+def _predict(points: Results, found: Transition) -> Prediction:
     least = points[0]
-    if obstacle := _obstacle(row, least):
-        return Verdict.INSUFFICIENT, obstacle
-    if misses := _misses(row, collapse_excess, _is_model(least)):
-        if early := _too_early(least):
-            return Verdict.INSUFFICIENT, f"{early} for an asymptotic law: {misses}"
-        return Verdict.MISMATCH, misses
-    lacking = {
-        "exponent": least.why_not(names.FIT),
-        "crossover": "the grid needs a λk above 0 on each side of the crossover",
-        "rate": "the grid needs a λk of 10/step_size or so, and enough checkpoints, for the rate",
-    }
-    if reasons := [reason for name, reason in lacking.items() if row[name] is None]:
-        return Verdict.INSUFFICIENT, "; ".join(reasons)
-    if _is_model(least):
-        return Verdict.RECOVERED, "all agree with the law, within its own error of z²/(4k)"
-    judged = (
-        "the collapse" if row["exponent_predicted"] is None else "the exponent and the collapse"
+    if is_model(least):
+        alpha, beta = least.number("alpha"), least.number("beta")
+        if (omega := gap_exponent(alpha, beta)) <= 0:
+            raise Inapplicable("there is no power law unless α + β > 1")
+        return predict(points, omega, alpha, collapsing=True)
+    if names.EIGENVALUE not in least.curves:
+        raise Inapplicable("the law of the transition needs a quadratic's spectrum")
+    if not law_of(least).has_transition:
+        raise Inapplicable("on this problem, only gradient descent's transition is predicted")
+    if not found.exponent or found.exponent <= 0:
+        raise Inapplicable(least.why_not(names.FIT) or "the curve follows no falling power law")
+    # A sample's master curve takes the curve's own exponent, and its crossover its own spectrum.
+    prediction = predict(points, found.exponent, 1.0, collapsing=False)
+    exponent, crossover = map(
+        least.metrics.get, (names.EXPONENT_PREDICTED, names.CROSSOVER_PREDICTED)
     )
-    return Verdict.RECOVERED, f"judged on {judged}; a sample's crossover and rate can stray further"
+    rehearsal = prediction.rehearsal or Transition()
+    if crossover and rehearsal.crossover and prediction.limit.crossover:
+        # What counts of the rehearsal is the error that this grid leaves in a crossover.
+        rehearsal = replace(
+            rehearsal, crossover=crossover * rehearsal.crossover / prediction.limit.crossover
+        )
+    limit = replace(
+        prediction.limit, exponent=exponent, crossover=crossover or prediction.limit.crossover
+    )
+    return Prediction(limit, replace(rehearsal, exponent=exponent))
 
 
-def _obstacle(row: Row, least: PointResult) -> str | None:
-    """Why the law of the transition cannot be held against these points, if it cannot."""
-    if row["rate_predicted"] is None:
-        reason = "no prediction for the transition, whose law is constant-step gd's on a spectrum"
-        if least.notes.get(names.REGIME) == Verdict.BORDER:
-            return f"{reason}; the exponent without a ridge is at a border between two regimes"
-        return reason
-    if least.number("step_size") == 2:
-        return "at step_size=2 the top mode never shrinks"
-    reached = 2 * least.metrics[names.STEP] * least.number("horizon")
+def _obstacle(least: PointResult) -> str | None:
+    """Why the law cannot be held against these points, whatever their curves are."""
+    law, horizon, step_size = law_of(least), least.number("horizon"), least.number("step_size")
+    if step_size == law.stability_limit:
+        return f"at step_size={step_size:g} the top mode never shrinks"
+    reached = 2 * least.metrics[names.STEP] * law.time(np.array([horizon]))[0]
     # The model's last mode begins to bend its curve long before the knee.
-    if reached * least.metrics.get(names.EDGE, 0) > (1e-3 if _is_model(least) else 1):
+    if reached * least.metrics.get(names.EDGE, 0) > (1e-3 if is_model(least) else 1):
         return "finite size ends the power law near the horizon, and hides the ridge"
+    if law.oscillates and horizon < _SHORTEST_RUN or _length(least, horizon) < _SHORTEST_RUN:
+        return "the horizon is too short for an asymptotic law"
+    if math.log(_length(least, horizon)) < _alpha(least) * math.log(_FEWEST_MODES):
+        return "too few modes move within the horizon for an asymptotic law"
+    if law.settling(step_size) > horizon ** (2 / 3):
+        return "the top mode's own transient, at this step size, outlasts the start of the fit"
+    if lambda_k(least) and not law.has_transition:
+        return "the grid needs λk = 0, as this method's power law cannot be read off a bent curve"
     return None
 
 
-def _too_early(least: PointResult) -> str | None:
-    length = least.number("horizon") * min(least.number("step_size"), 1)
-    if length < _SHORTEST_RUN:
-        return "the horizon is too short"
-    if math.log(length) < least.metrics.get(names.ALPHA, 0) * math.log(_FEWEST_MODES):
-        return "too few modes move within the horizon"
-    return None
+def _alpha(result: PointResult) -> float:
+    return result.metrics.get(names.ALPHA_PREDICTED) or result.metrics.get(names.ALPHA, 0)
 
 
-def _misses(row: Row, collapse_excess: float | None, is_model: bool) -> str:
-    tolerance, misses = _MODEL_TOLERANCE if is_model else _SAMPLE_TOLERANCE, []
-    for name in [name for name in ("exponent", "crossover", "rate") if name in tolerance]:
-        measured, predicted = row[name], row[f"{name}_predicted"]
-        if measured is not None and predicted:
-            scale = 1 if name == "exponent" and not is_model else predicted
-            if abs(measured - predicted) > tolerance[name] * scale:
-                misses.append(f"the {name} is {measured:.4g}, not {predicted:.4g}")
-    if collapse_excess is not None and collapse_excess > tolerance["collapse"]:
-        misses.append(f"the curves miss c(z) by {row['collapse_error']:.2g} in the logarithm")
-    return "; ".join(misses)
+def _length(result: PointResult, step: float) -> float:
+    """The classical steps of gradient descent that would go as far."""
+    return min(result.number("step_size"), 1) * float(law_of(result).time(np.array([step]))[0])
+
+
+def _first_settled_step(result: PointResult) -> float:
+    needed = max(_SHORTEST_RUN**2, 100 ** min(_alpha(result), 20))
+    return math.sqrt(needed / min(result.number("step_size"), 1))
+
+
+def _collapse_errors(group: Group, prediction: Prediction) -> tuple[float | None, float]:
+    """The largest |log(measured / master curve)|, and the largest beyond the law's own error."""
+    errors, excesses = [], []
+    for key, ratio in group.transition.ratios.items():
+        if prediction.rehearsal and (master := prediction.limit.ratios.get(key)):
+            settled, rough = group.settled(ratio), prediction.rehearsal.ratios[key]
+            error = np.abs(ratio.log_ratio - master.log_ratio)[settled]
+            errors.append(float(error.max()))
+            excesses.append(
+                float((error - 2 * np.abs(rough.log_ratio - master.log_ratio)[settled]).max())
+            )
+    return max(errors, default=None), max(excesses, default=0.0)
+
+
+def _tolerances(group: Group, prediction: Prediction) -> tuple[dict[str, float], float]:
+    """The quantities that are judged, with their tolerances, and the tolerance of the collapse."""
+    least, limit = group.points[0], prediction.limit
+    if prediction.rehearsal is None:
+        return {"exponent": _BARE_EXPONENT, "time_exponent": _BARE_EXPONENT}, math.inf
+    if is_model(least):
+        predicted = {name: value for name, value in TOLERANCES.items() if getattr(limit, name)}
+        return predicted, _OSCILLATING_COLLAPSE if group.law.oscillates else _COLLAPSE
+    own = {"exponent": _SAMPLE_EXPONENT / limit.exponent} if limit.exponent else {}
+    own |= {"crossover": _SAMPLE_CROSSOVER} if names.CROSSOVER_PREDICTED in least.metrics else {}
+    return own, _SAMPLE_COLLAPSE
+
+
+def _is_testable(name: str, tolerance: float, group: Group, prediction: Prediction) -> bool:
+    if prediction.rehearsal is None:
+        return (
+            name == "exponent"
+            and group.points[0].number("horizon") >= 100
+            or _has_late_knees(group)
+        )
+    rehearsed, predicted = getattr(prediction.rehearsal, name), getattr(prediction.limit, name)
+    return rehearsed is not None and abs(rehearsed / predicted - 1) <= tolerance / 2
+
+
+def _has_late_knees(group: Group) -> bool:
+    """Whether the weakest ridges have λk^p = 1 past step 50, and within the horizon."""
+    horizon, power = group.points[0].number("horizon"), group.predicted.time_exponent or 1
+    knees = [(horizon / key) ** (1 / power) for key in group.transition.ratios]
+    return sum(50 <= knee <= horizon / 2 for knee in knees) >= 2
+
+
+def _judge(group: Group, prediction: Prediction, collapse_excess: float) -> Row:
+    least, row = group.points[0], group.row
+    tolerances, collapse_tolerance = _tolerances(group, prediction)
+    testable = [
+        name for name in tolerances if _is_testable(name, tolerances[name], group, prediction)
+    ]
+    misses = []
+    for name in testable:
+        measured, predicted, word = row[name], row[f"{name}_predicted"], name.replace("_", " ")
+        if measured is None:
+            misses.append(f"the curves show no {word}, and the law has {predicted:.4g}")
+        elif abs(measured / predicted - 1) > tolerances[name]:
+            misses.append(f"the {word} is {measured:.4g}, not {predicted:.4g}")
+    if collapse_excess > collapse_tolerance:
+        misses.append(
+            f"the curves miss the master curve by {row['collapse_error']:.2g} in the logarithm"
+        )
+    if misses:
+        return ruling(Verdict.MISMATCH, "; ".join(misses))
+    if lacking := [name for name in _NEEDS if name in tolerances and name not in testable]:
+        if least.notes.get(names.REGIME) == Verdict.BORDER:
+            return ruling(Verdict.BORDER, "ω is near a border between two regimes, and both show")
+        if group.law.depends_on_horizon and "exponent" in lacking:
+            reason = "the schedule is stretched to the horizon, so the grid needs several horizons"
+            return ruling(Verdict.INSUFFICIENT, f"{reason}, as in horizon=1e6,1e8")
+        return ruling(
+            Verdict.INSUFFICIENT,
+            "the grid needs " + "; and ".join(_NEEDS[name] for name in lacking),
+        )
+    if not is_model(least):
+        judged = ", ".join(f"the {name}" for name in testable) + " and " * bool(testable)
+        return ruling(
+            Verdict.RECOVERED,
+            f"judged on {judged}the collapse; a sample's p and rate can stray further",
+        )
+    if not prediction.limit.time_exponent:
+        return ruling(
+            Verdict.RECOVERED, "the top modes set the pace, so a weak ridge changes nothing"
+        )
+    return ruling(Verdict.RECOVERED, "all agree with the law, within its own error")

@@ -63,7 +63,7 @@ def test_overflow_is_divergence_and_never_a_nan(problem, optimizer):
 def test_a_method_has_its_own_law_for_a_ridge():
     result = run("power_law", "nesterov", lambda_k=1, horizon=2000)
     assert result.metrics["bounds/law_ratio"] == pytest.approx(1, abs=0.1)
-    assert not {"bounds/law_ratio", "bounds/exponent_predicted"} & result.metrics.keys()
+    assert result.metrics["bounds/exponent_predicted"] == 2
 
 
 def test_constant_momentum_is_gradient_descent_with_a_longer_step():

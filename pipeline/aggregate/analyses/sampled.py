@@ -9,6 +9,7 @@ from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.constants import gap_exponent
 
 _ALPHA_TOLERANCE = 0.08
+_WIDEST = 0.15  # An interval wider than this share on either side can decide nothing.
 _MEASURED = {
     "alpha": (names.ALPHA, names.ALPHA_PREDICTED),
     "beta": (names.BETA, names.BETA_PREDICTED),
@@ -49,7 +50,8 @@ def analyse(results: Results) -> Findings:
         "The scaling law on a sampled problem",
         "Does ridge regression on random features follow the law of the power-law model?",
         {"spectrum": table, **ridges.tables},
-        [spectra, *ridges.charts],
+        [*ridges.charts[:1], spectra, *ridges.charts[1:]],
+        ridges.answer,
     )
 
 
@@ -67,7 +69,8 @@ def _row(result: PointResult) -> Row:
     if row["alpha_predicted"] is None:
         return row | ruling(None)
     law = row["alpha_predicted"]
-    outcome = judged(row["alpha"], law, _ALPHA_TOLERANCE * law)
-    if outcome["verdict"] == Verdict.MISMATCH and row["alpha_low"] <= law <= row["alpha_high"]:
+    if row["alpha_high"] - row["alpha_low"] > 2 * _WIDEST * row["alpha"]:
         return row | ruling(Verdict.INSUFFICIENT, "the sample is too small to pin α down")
+    margin = (row["alpha_high"] - row["alpha_low"]) / 2
+    outcome = judged(row["alpha"], law, max(_ALPHA_TOLERANCE * law, margin))
     return row | ruling(outcome["verdict"], outcome["reason"])

@@ -1,37 +1,51 @@
-"""From a power law to exponential convergence, as the ridge grows."""
+"""How a ridge ends each method's power law."""
+
+from collections.abc import Sequence
 
 from pipeline.aggregate import transition_charts
-from pipeline.aggregate.groups import Results, grouped
+from pipeline.aggregate.groups import Results
 from pipeline.aggregate.tables import keyed_table
-from pipeline.aggregate.transition_verdict import examine
+from pipeline.aggregate.transition_answer import answer
+from pipeline.aggregate.transition_verdict import Group, examine_all
 from pipeline.charts import Findings
 
-_COLUMNS = {
-    "exponent": "ω",
-    "exponent_predicted": "law",
+_HEADINGS = {
+    "exponent": "exponent",
+    "time_exponent": "p",
     "crossover": "crossover",
-    "crossover_predicted": "law",
+    "middle_exponent": "middle exponent",
+    "second_knee": "second knee",
     "rate": "rate",
-    "rate_predicted": "law",
+    "late_exponent": "late exponent",
+}
+_COLUMNS = {
+    **{
+        key: head
+        for name, heading in _HEADINGS.items()
+        for key, head in ((name, heading), (f"{name}_predicted", "law"))
+    },
     "collapse_error": "collapse",
     "verdict": "verdict",
     "reason": "reason",
 }
 _CAPTION = (
     "Each measurement comes from the curves alone, and stands beside the law's prediction. The "
-    "crossover is the λk that halves the gap; the rate is that of the exponential regime, per unit "
-    "of λk; the collapse error is the largest |log(measured / c)|."
+    "ridge acts through λk^p, and the crossover is the λk that halves the final gap. An exponential "
+    "end has a rate, per unit of λk, and any other end a late exponent. The collapse error is the "
+    "largest |log(measured / master curve)|."
 )
 
 
 def analyse(results: Results) -> Findings:
-    groups = [examine(members) for members in grouped(results, "lambda_k")]
+    return findings(examine_all(results), results)
+
+
+def findings(groups: Sequence[Group], results: Results) -> Findings:
     rows = [group.row for group in groups]
-    # Another method's exponent is not ω, which is gradient descent's.
-    columns = _COLUMNS | ({} if all(g.follows_law for g in groups) else {"exponent": "exponent"})
     return Findings(
-        "The power-law-to-exponential transition",
-        "Does the gap follow k^−ω until the ridge turns it exponential, along the curve c(z)?",
-        {"transition": keyed_table("Transition", rows, columns, _CAPTION, results)},
+        "The transition: how a ridge ends the power law",
+        "Does the gap follow a power law until the ridge ends it, where and how the theory says?",
+        {"transition": keyed_table("Transition", rows, _COLUMNS, _CAPTION, results)},
         transition_charts.charts(groups),
+        answer(groups),
     )

@@ -88,6 +88,10 @@ class Law:
         """The method's own power law, where gradient descent's exponent is `omega`."""
         raise Inapplicable("no law is known for this method")
 
+    def tuned_exponent(self, omega: float, alpha: float) -> float:
+        """The exponent of the final gap against the horizon, with the best step for each."""
+        raise Inapplicable("no law is known for this method's best step size")
+
     def log_shape(self, scales: Scales, steps: Floats) -> Floats:
         """log(a_k/C) in infinite dimension; only up to a constant, where the factor is unknown."""
         raise Inapplicable("no master curve is known for this method")
@@ -112,6 +116,10 @@ class Law:
         if asymptote.log_factor is None:
             raise Inapplicable("only the exponent is known in this regime")
         return laws.log_constant(constants.step) + self.log_shape(scales(constants, laws), steps)
+
+    def finite_crossover(self, constants: Constants) -> float | None:
+        """The λk that halves the final gap, with the problem's own modes in place of power laws."""
+        return None
 
     def log_shrinkage(self, rates: Floats, step: float) -> Floats:
         """The factor on the gap of a mode with γh = `rates`, after a large number of steps."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from math import lgamma
 
 import numpy as np
+from scipy.optimize import brentq
 
-from pipeline.numerics import LOG_2, Floats, log, log_sum
+from pipeline.numerics import LOG_2, Floats, exp, log, log_sum
 from pipeline.records import Inapplicable, Spectrum
 from pipeline.records.panels import step_sums
 from pipeline.theory.constants import Constants, PowerLaws
@@ -62,6 +63,24 @@ class DescentLaw(_Flow):
         if constants.step_size >= 2 - 1e-12:
             raise Inapplicable("it needs step_size < 2")
         super().require(constants, omega)
+
+    def finite_crossover(self, constants: Constants) -> float | None:
+        """A sample lacks the deep modes through which a weak ridge acts, so its crossover is late."""
+        spectrum, horizon = constants.problem, constants.recurrence.horizon
+        if not isinstance(spectrum, Spectrum):
+            return None
+        log_rates = (
+            math.log(2 * constants.step_size * horizon / spectrum.top) + spectrum.log_eigenvalue
+        )
+        log_shares = spectrum.log_target - exp(log_rates)
+
+        def excess(log_z: float) -> float:
+            left = log_sum(log_shares + log_rates - np.logaddexp(log_rates, log_z))
+            return float(left) - math.exp(log_z) - float(log_sum(log_shares)) + LOG_2
+
+        if not excess(-100) > 0 > excess(0):
+            return None
+        return math.exp(brentq(excess, -100, 0)) / (2 * constants.step_size)
 
 
 @dataclass(frozen=True)

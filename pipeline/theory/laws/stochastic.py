@@ -84,15 +84,9 @@ class NoisyLaw(Law):
     def asymptote(self, omega: float, alpha: float) -> Asymptote:
         raise Inapplicable("label noise leaves a floor, so the law is that of the best step size")
 
-    def tuned(self, omega: float, alpha: float) -> Asymptote:
-        """The final gap against the horizon, with the best step for each horizon.
-
-        With T = Σγ_t, the start leaves T^−ω, and the noise T^(1 − e)/horizon.
-        """
+    def tuned_exponent(self, omega: float, alpha: float) -> float:
+        """With T = Σγ_t, the start leaves a gap of T^−ω, and the noise one of T^(1 − e)/horizon."""
         if alpha <= 1:
             raise Inapplicable("SGD's law needs α > 1")
-        by_schedule, by_spectrum = self.ending / (self.ending + 1), 1 - 1 / alpha
-        forgetting = min(by_schedule, by_spectrum)
-        growth = min(1 / (1 + omega - forgetting), 1)  # The step cannot grow past its limit.
-        margin = growth * min(abs(by_schedule - by_spectrum), abs(omega - forgetting))
-        return Asymptote(omega * growth, margin=margin)
+        forgetting = min(self.ending / (self.ending + 1), 1 - 1 / alpha)
+        return omega * min(1 / (1 + omega - forgetting), 1)  # The step cannot pass its limit.

@@ -1,0 +1,187 @@
+"""Every method's transition side by side, and which method ends lowest."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from pipeline.aggregate import plots
+from pipeline.aggregate.analyses import transition
+from pipeline.aggregate.exponents import omega
+from pipeline.aggregate.groups import (
+    Results,
+    Row,
+    converged,
+    grouped,
+    labeller,
+    name_by,
+    shared_keys,
+    varying,
+)
+from pipeline.aggregate.tables import keyed_table
+from pipeline.aggregate.transition_answer import outcome
+from pipeline.aggregate.transition_verdict import examine_all
+from pipeline.charts import Chart, Findings, Panel, Series, Table
+from pipeline.numerics import LOG_10
+from pipeline.records import PointResult, names
+
+_TIE = 0.01  # Final gaps within this many orders of magnitude are a tie.
+_ARITHMETIC = "optimizer.arithmetic"
+_WINNERS = {
+    "omega": "ω",
+    "winner": "lowest",
+    "winner_predicted": "law",
+    "runner_up": "next",
+    "log10_lead": "lead",
+}
+_ROUNDING = {
+    "exponent": "exponent, exact",
+    "exponent_predicted": "law",
+    "rounded_exponent": "exponent in float64",
+    "gap_ratio": "final gap, float64 / exact",
+}
+
+
+def analyse(results: Results) -> Findings:
+    points, groups = converged(results), examine_all(results)
+    ridges = transition.findings(groups, results)
+    winners, pairs = _winners(points), _rounding_pairs(points)
+    caption = (
+        "The method with the lowest final gap, each at its own default step. The lead over the next "
+        "is in orders of magnitude. The law names the lowest among the methods whose constant it knows."
+    )
+    tables = {
+        **ridges.tables,
+        "winners": keyed_table("Which method ends lowest", winners, _WINNERS, caption, results),
+    }
+    charts = [*ridges.charts[:1], _phases(winners), *ridges.charts[1:]]
+    if pairs:
+        tables["rounding"] = _rounding_table(pairs, results)
+        charts.insert(2, _rounding_chart(pairs))
+    return Findings(
+        "The transition of every method",
+        "In which variable does a ridge end each method's power law, and which method ends lowest?",
+        tables,
+        charts,
+        " ".join([outcome(groups), _who_wins(winners)]),
+    )
+
+
+def _winners(points: Results) -> list[Row]:
+    own = sorted({key for p in points for key in p.keys if key.startswith("optimizer")})
+    rows = []
+    for rivals in grouped(points, *own, "step_size"):
+        if len({point.keys["optimizer"] for point in rivals}) < 2:
+            continue
+        first, second, *_ = sorted(rivals, key=lambda point: _final(point, names.GAP))
+        lawful = min(
+            (p for p in rivals if names.LAW in p.curves),
+            key=lambda p: _final(p, names.LAW),
+            default=None,
+        )
+        rows.append(
+            shared_keys(first, *own, "step_size")
+            | {
+                "omega": omega(first),
+                "winner": _name(first, rivals),
+                "runner_up": _name(second, rivals),
+            }
+            | {"winner_predicted": lawful and _name(lawful, rivals)}
+            | {"log10_lead": (_final(second, names.GAP) - _final(first, names.GAP)) / LOG_10}
+        )
+    return rows
+
+
+def _final(point: PointResult, curve: str) -> float:
+    return float(point.curves[curve].log_values[-1])
+
+
+def _name(point: PointResult, rivals: Results) -> str:
+    variants = [
+        rival.keys for rival in rivals if rival.keys["optimizer"] == point.keys["optimizer"]
+    ]
+    return name_by(point.keys, ["optimizer", *varying(variants)])
+
+
+def _lowest(row: Row) -> str:
+    tied = " and ".join(sorted([row["winner"], row["runner_up"]])) + ", tied"
+    return str(row["winner"]) if row["log10_lead"] > _TIE else tied
+
+
+def _phases(rows: Sequence[Row]) -> Chart:
+    placed = [row for row in rows if row["omega"] and "lambda_k" in row]
+    weakest = min((row["lambda_k"] for row in placed if row["lambda_k"]), default=1)
+    cells = defaultdict(list)
+    for row in placed:
+        cells[_lowest(row)].append((row["lambda_k"] or weakest / 10, row["omega"]))
+    lines = [
+        Series([x for x, _ in at], [y for _, y in at], name, "dots", colour)
+        for colour, (name, at) in enumerate(cells.items())
+    ]
+    panel = Panel(
+        "λk/L at the horizon (the first column has no ridge)",
+        "gradient descent's exponent ω",
+        lines,
+        yscale="linear",
+    )
+    caption = (
+        "The phase diagram: the method with the lowest final gap, for each spectrum and ridge."
+    )
+    return Chart("phases", caption, [panel] if placed else [])
+
+
+def _who_wins(rows: Sequence[Row]) -> str:
+    clauses = []
+    for name, count in Counter(map(_lowest, rows)).most_common():
+        ridges = [row.get("lambda_k", 0) for row in rows if _lowest(row) == name]
+        span = " to ".join(dict.fromkeys(f"{ridge:g}" for ridge in (min(ridges), max(ridges))))
+        clauses.append(f"{name} in {count} (λk = {span})")
+    return (
+        f"Of {len(rows)} problems, the lowest final gap is that of {'; of '.join(clauses)}."
+        if rows
+        else ""
+    )
+
+
+def _rounding_pairs(points: Results) -> list[tuple[PointResult, PointResult]]:
+    """Runs in exact arithmetic and in float64 that are otherwise the same."""
+    groups = grouped(converged(points, _ARITHMETIC), _ARITHMETIC)
+    ordered = (sorted(group, key=lambda p: p.keys[_ARITHMETIC] != "exact") for group in groups)
+    return [
+        (pair[0], pair[1])
+        for pair in ordered
+        if len(pair) == 2 and not pair[0].metrics[names.RIDGE]
+    ]
+
+
+def _rounding_table(pairs: Sequence[tuple[PointResult, PointResult]], results: Results) -> Table:
+    rows = [
+        shared_keys(exact, _ARITHMETIC)
+        | {
+            "exponent": exact.metrics.get(names.EXPONENT),
+            "exponent_predicted": exact.metrics.get(names.EXPONENT_PREDICTED),
+        }
+        | {"rounded_exponent": rounded.metrics.get(names.EXPONENT)}
+        | {
+            "gap_ratio": 10
+            ** min((_final(rounded, names.GAP) - _final(exact, names.GAP)) / LOG_10, 300)
+        }
+        for exact, rounded in pairs
+    ]
+    caption = "In float64 the gradients lose their orthogonality, and the method slows down."
+    return keyed_table("What rounding costs conjugate gradients", rows, _ROUNDING, caption, results)
+
+
+def _rounding_chart(pairs: Sequence[tuple[PointResult, PointResult]]) -> Chart:
+    label = labeller([exact for exact, _ in pairs])
+    panels = [
+        plots.gap_panel(
+            [
+                *plots.series(exact, label="exact arithmetic", colour=0),
+                *plots.series(rounded, label="float64", colour=1),
+            ],
+            label(exact),
+        )
+        for exact, rounded in pairs[:3]
+    ]
+    return Chart(
+        "rounding", "Conjugate gradients without a ridge, with and without rounding.", panels
+    )

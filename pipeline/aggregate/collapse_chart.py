@@ -1,0 +1,184 @@
+"""The collapse: every ridge's curve over the curve without one, in the method's own variable."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from pipeline.aggregate.collapse import Ratio
+from pipeline.aggregate.groups import name_by, some, varying
+from pipeline.aggregate.transition_verdict import Group, is_model
+from pipeline.charts import Chart, Panel, Series
+from pipeline.numerics import Floats, exp
+from pipeline.records import PointResult
+
+RATIO = "aₖ(λ) / aₖ(0)"
+_MASTER = "master curve"
+_POWERS = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵"}
+_CAPTION = (
+    "The collapse. Each ridge's gap is divided by the gap without a ridge, and drawn against the "
+    "method's own variable. All ridges then fall on one master curve for each spectrum."
+)
+
+
+def collapse_chart(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
+    bent = [group for group in groups if group.transition.ratios]
+    methods = [{k: v for k, v in g.row.items() if k.startswith("optimizer")} for g in bent]
+    axes = varying(methods)
+    families = defaultdict(list)
+    for group, method in zip(bent, methods, strict=True):
+        families[name_by(method, axes or ["optimizer"])].append(group)
+    if len(families) > 1:
+        return Chart("collapse", _CAPTION, _side_by_side(families))
+    if not bent:
+        return Chart("collapse", _CAPTION, [])
+    if not is_model(bent[0].points[0]) and len(bent) > 1:
+        # Samples stray from their master curves, so each gets a panel.
+        parts = [
+            (label(g.points[0]), _lines(g, label(g.points[0]), i))
+            for i, g in enumerate(some(bent, 5))
+        ]
+        panels = [_bend(bent[0], lines, title) for title, lines in parts]
+        return Chart(
+            "collapse", _CAPTION, [*panels, *_endings(bent[0], [s for _, p in parts for s in p])]
+        )
+    shown = _typical(bent)
+    lines = [
+        line for i, group in enumerate(shown) for line in _lines(group, label(group.points[0]), i)
+    ]
+    panels = [_bend(shown[0], lines, "From the power law"), *_endings(shown[0], lines)]
+    if shown[0].transition.middle_exponent:
+        panels.append(_second_knee(shown, label))
+    return Chart("collapse", _CAPTION, panels)
+
+
+def ending(group: Group) -> str:
+    """How the power law ends, by the law if there is one, and else by the curves."""
+    known = group.predicted if group.predicted.exponent else group.transition
+    if known.rate:
+        return "exponential" if not known.middle_exponent else "second power law, then exponential"
+    if known.late_exponent:
+        return "second power law" if known.time_exponent else "no transition"
+    return "faster than any power" if group.predicted.time_exponent else "unknown ending"
+
+
+def _side_by_side(families: dict[str, list[Group]]) -> list[Panel]:
+    panels, colours = [], dict[str, int]()
+    for name, members in list(families.items())[:9]:
+        shown, lines = _typical(members), []
+        for group in shown:
+            spectrum = name_by(
+                group.row, ["alpha", "beta"] if "alpha" in group.row else ["problem"]
+            )
+            lines += _lines(group, spectrum, colours.setdefault(spectrum, len(colours)))
+        x = np.concatenate([np.asarray(line.x) for line in lines])
+        limits = max(x.min(), 1e-3), min(x.max(), 1e7)
+        title = f"{name}:\n{ending(shown[0])}"
+        panels.append(
+            Panel(
+                _variable(shown[0]),
+                RATIO,
+                lines,
+                title,
+                xlim=limits if limits[0] < limits[1] else None,
+                ylim=(1e-7, 3),
+            )
+        )
+    return panels
+
+
+def _typical(groups: Sequence[Group]) -> list[Group]:
+    """A few groups with distinct exponents, among those with the commonest variable and ending."""
+    kinds = defaultdict(list)
+    for group in groups:
+        kinds[_variable(group), ending(group)].append(group)
+    commonest = max(
+        kinds.values(),
+        key=lambda kind: (bool(kind[0].predicted.time_exponent), len(kind) * _power(kind[0])),
+    )
+    distinct = {round(group.transition.exponent or 0, 2): group for group in commonest}
+    return some([distinct[exponent] for exponent in sorted(distinct)], 3)
+
+
+def _power(group: Group) -> float:
+    return group.predicted.time_exponent or round(group.transition.time_exponent or 1, 1)
+
+
+def _variable(group: Group) -> str:
+    return "γλk" + _POWERS.get(_power(group), f"^{_power(group):g}")  # type: ignore[call-overload]
+
+
+def _coordinates(group: Group, ratio: Ratio, power: float) -> tuple[Floats, Floats]:
+    settled = group.settled(ratio) if group.predicted.ratios else ratio.steps >= 10
+    steps, ridge = ratio.steps[settled], (ratio.lambda_k / ratio.steps)[settled]
+    step = group.points[0].number("step_size") / (1 + ridge)
+    return step * ridge * steps**power, ratio.log_ratio[settled]
+
+
+def _lines(group: Group, name: str, colour: int) -> list[Series]:
+    exponent, power, lines = group.transition.exponent, _power(group), []
+    for ratio in some(list(group.transition.ratios.values()), 12):
+        x, log_ratio = _coordinates(group, ratio, power)
+        stride = -4 if len(x) > 12 else -1
+        lines.append(Series(x[::stride], exp(log_ratio[::stride]), name, "dots", colour))
+    masters = [_coordinates(group, ratio, power) for ratio in group.predicted.ratios.values()]
+    if masters and exponent:
+        # Under Nesterov's method the ridges part again at the second knee, and the weakest is last.
+        x, log_ratio = masters[0] if group.predicted.middle_exponent else np.hstack(masters)
+        lines.append(Series(np.sort(x), exp(log_ratio[np.argsort(x)]), _MASTER, "dashed"))
+    return lines
+
+
+def _bend(group: Group, lines: Sequence[Series], title: str) -> Panel:
+    limits = (1e-3, 1e3) if _power(group) == 2 else None
+    top = max((float(np.max(line.y, initial=1)) for line in lines), default=1)
+    return Panel(
+        _variable(group),
+        RATIO,
+        lines,
+        title,
+        yscale="linear",
+        xlim=limits,
+        ylim=(-0.03, 1.05 * min(top, 5)),
+    )
+
+
+def _endings(group: Group, lines: Sequence[Series]) -> list[Panel]:
+    if ending(group) == "exponential":
+        reach = np.concatenate(
+            [np.asarray(s.x)[np.asarray(s.y) > 2e-7] for s in lines if s.style == "dots"]
+        )
+        limits = (0, 1.1 * reach.max(initial=1e-9))
+        return [
+            Panel(
+                _variable(group),
+                RATIO,
+                lines,
+                "To exponential decay",
+                "linear",
+                xlim=limits,
+                ylim=(2e-7, 2),
+            )
+        ]
+    titles = {
+        "no transition": "The ridge changes nothing",
+        "faster than any power": "To a fall faster than any power",
+    }
+    title = "To a second power law" if "second" in ending(group) else titles.get(ending(group), "")
+    return [Panel(_variable(group), RATIO, lines, title, ylim=(1e-9, 2))]
+
+
+def _second_knee(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Panel:
+    """With the second power law divided out, the ridges collapse again, now against γλk."""
+    lines = []
+    for colour, group in enumerate(groups):
+        found, power = group.transition, _power(group)
+        rise = ((found.middle_exponent or 0) - (found.exponent or 0)) / power
+        for ratio in some(list(found.ratios.values()), 12):
+            (x, log_ratio), (first, _) = (_coordinates(group, ratio, p) for p in (1, power))
+            y = exp(log_ratio + rise * np.log(first))[first > 1e4]
+            lines.append(Series(x[first > 1e4], y, label(group.points[0]), "dots", colour))
+    ylabel = f"{RATIO}, over that power law"
+    return Panel(
+        "γλk", ylabel, lines, "To exponential decay", "linear", xlim=(0, 12), ylim=(1e-7, 10)
+    )
