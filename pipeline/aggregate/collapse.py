@@ -49,8 +49,15 @@ class Transition:
     ratios: Mapping[float, Ratio] = field(default_factory=dict)
 
 
-def measure(points: Mapping[float, PointResult], collapsing: bool = True) -> Transition:
-    """`points` is keyed by λk. A sample's curves ripple, and are not `collapsing`."""
+class Form(NamedTuple):
+    """What the measurement may take for granted."""
+
+    collapsing: bool = True  # A sample's curves ripple, so one step cannot stand in for another.
+    classical: bool = False  # Where a single ridge cannot show p, it is taken to be 1.
+
+
+def measure(points: Mapping[float, PointResult], form: Form) -> Transition:
+    """`points` is keyed by λk."""
     least = points[min(points)]
     curves = {key: smoothed(point) for key, point in points.items()}
     exponent = least.metrics.get(names.EXPONENT)
@@ -60,7 +67,7 @@ def measure(points: Mapping[float, PointResult], collapsing: bool = True) -> Tra
         # The fit of the weakest ridge tells the power law that it bends away from.
         steps, log_amplitude = curves[min(points)].steps, LOG_10 * least.metrics[names.AMPLITUDE]
         curves[0] = Curve(steps, log_amplitude - exponent * np.log(steps))
-    return along_runs(curves, least.curves[names.GAP].steps[-1], exponent, collapsing)
+    return along_runs(curves, least.curves[names.GAP].steps[-1], exponent, form)
 
 
 def smoothed(result: PointResult) -> Curve:
@@ -72,7 +79,7 @@ def smoothed(result: PointResult) -> Curve:
 
 
 def along_runs(
-    curves: Mapping[float, Curve], horizon: float, exponent: float | None, collapsing: bool = True
+    curves: Mapping[float, Curve], horizon: float, exponent: float | None, form: Form
 ) -> Transition:
     """`curves` has λk = 0 among its keys. An earlier step stands in for a weaker ridge."""
     ridges = [key for key in sorted(curves) if _WEAKEST < key <= STRONGEST_RIDGE * horizon]
@@ -84,16 +91,17 @@ def along_runs(
     halvings = {key: step for key, r in ratios.items() if (step := _step_at(r, -LOG_2))}
     # A measured p is rounded, as an error in it would grow over the decades to the horizon.
     rounded = power and (round(power) if abs(power - round(power)) < 0.02 * power else power)
-    crossover = None
-    if not collapsing:
+    rounded, crossover = rounded or form.classical, None
+    if not form.collapsing:
         crossover = _halving_ridge({key: ratio.log_ratio[-1] for key, ratio in ratios.items()})
     elif rounded and halvings:
         crossover = min(halvings) * (halvings[min(halvings)] / horizon) ** rounded
 
-    stretch = min(rounded or 1, 1) if collapsing else 1  # Decaying steps stretch an exponential.
+    stretch = (
+        min(rounded or 1, 1) if form.collapsing else 1
+    )  # Decaying steps stretch an exponential.
     depths = {key: _depth(ratio, max(stretch, 0.1)) for key, ratio in ratios.items()}
-    # A ridge stronger than it need be shortens the step, and brings in the law's own error.
-    key = min((key for key, depth in depths.items() if depth > _DEEP), default=max(ratios))
+    key = _deep_enough(ratios, depths, rounded == 1 and form.collapsing)
     rate = _rate(ratios[key], depths[key], stretch, horizon)
     if rate is None:
         late = _late_exponent(curves[max(ratios)])
@@ -150,7 +158,7 @@ def _step_at(ratio: Ratio, level: float) -> float | None:
 
 def _time_exponent(ratios: Mapping[float, Ratio]) -> float | None:
     """Two ridges cut the gap by the same share at the same λk^p. The weakest do so latest."""
-    finals = {key: r.log_ratio[-1] for key, r in ratios.items() if r.log_ratio[-1] < -0.01}
+    finals = {key: r.log_ratio[-1] for key, r in ratios.items() if r.log_ratio[-1] < -0.05}
     # A cut by a half is the surest, so a smaller one is used only where the grid has no other.
     first = min(sum(final > -LOG_2 for final in finals.values()), len(finals) - 2)
     for weaker, stronger in reversed(list(pairwise(finals))[: first + 1]):
@@ -182,6 +190,20 @@ def _depth(ratio: Ratio, stretch: float) -> float:
     """About how many factors of e an exponential has cut. Any power cancels from this."""
     bend = np.diff(_at_halvings(Curve(ratio.steps, ratio.log_ratio)), 2)[0]
     return float(-bend / (1 - 2**-stretch) ** 2)
+
+
+def _deep_enough(
+    ratios: Mapping[float, Ratio], depths: Mapping[float, float], p_is_one: bool
+) -> float:
+    """The ridge that gives the rate. One that is stronger than need be brings in the law's error."""
+    key = min((key for key, depth in depths.items() if depth > _DEEP), default=max(ratios))
+    weaker = max((k for k in ratios if k < key and depths[k] > _EXPONENTIAL_FROM), default=None)
+    if not weaker or not p_is_one:
+        return key
+    # That error shows where two ridges fail to collapse.
+    _, x, y = ratios[key]
+    _, own_x, own_y = ratios[weaker]
+    return weaker if abs(CubicSpline(np.log(x), y)(np.log(own_x[-1])) - own_y[-1]) > 0.005 else key
 
 
 def _rate(ratio: Ratio, depth: float, stretch: float, horizon: float) -> float | None:

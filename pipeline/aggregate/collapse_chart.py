@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -10,15 +12,24 @@ from pipeline.aggregate.groups import name_by, some, varying
 from pipeline.aggregate.transition_verdict import Group, is_model
 from pipeline.charts import Chart, Panel, Series
 from pipeline.numerics import Floats, exp
-from pipeline.records import PointResult
+from pipeline.records import PointResult, Verdict
 
 RATIO = "aₖ(λ) / aₖ(0)"
 _MASTER = "master curve"
-_POWERS = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵"}
+_POWERS: dict[float, str] = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵"}
 _CAPTION = (
     "The collapse. Each ridge's gap is divided by the gap without a ridge, and drawn against the "
     "method's own variable. All ridges then fall on one master curve for each spectrum."
 )
+
+
+class Ending(StrEnum):
+    EXPONENTIAL = "to exponential decay"
+    TWO_KNEES = "to a second power law, then exponential"
+    POWER_LAW = "to a second power law"
+    FASTER = "to a fall faster than any power"
+    NONE = "the ridge changes nothing"
+    UNKNOWN = "past the knee"
 
 
 def collapse_chart(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
@@ -52,14 +63,22 @@ def collapse_chart(groups: Sequence[Group], label: Callable[[PointResult], str])
     return Chart("collapse", _CAPTION, panels)
 
 
-def ending(group: Group) -> str:
+def ending(group: Group) -> Ending:
     """How the power law ends, by the law if there is one, and else by the curves."""
     known = group.predicted if group.predicted.exponent else group.transition
     if known.rate:
-        return "exponential" if not known.middle_exponent else "second power law, then exponential"
+        return Ending.TWO_KNEES if known.middle_exponent else Ending.EXPONENTIAL
     if known.late_exponent:
-        return "second power law" if known.time_exponent else "no transition"
-    return "faster than any power" if group.predicted.time_exponent else "unknown ending"
+        return Ending.POWER_LAW if known.time_exponent else Ending.NONE
+    return Ending.FASTER if group.predicted.time_exponent else Ending.UNKNOWN
+
+
+def power_of(group: Group) -> float:
+    return group.predicted.time_exponent or round(group.transition.time_exponent or 1, 1)
+
+
+def variable(power: float) -> str:
+    return "λk" + _POWERS.get(power, f"^{power:g}")
 
 
 def _side_by_side(families: dict[str, list[Group]]) -> list[Panel]:
@@ -90,22 +109,18 @@ def _side_by_side(families: dict[str, list[Group]]) -> list[Panel]:
 def _typical(groups: Sequence[Group]) -> list[Group]:
     """A few groups with distinct exponents, among those with the commonest variable and ending."""
     kinds = defaultdict(list)
-    for group in groups:
+    for group in [g for g in groups if g.row["verdict"] == Verdict.RECOVERED] or groups:
         kinds[_variable(group), ending(group)].append(group)
     commonest = max(
         kinds.values(),
-        key=lambda kind: (bool(kind[0].predicted.time_exponent), len(kind) * _power(kind[0])),
+        key=lambda kind: (bool(kind[0].predicted.time_exponent), len(kind) * power_of(kind[0])),
     )
     distinct = {round(group.transition.exponent or 0, 2): group for group in commonest}
     return some([distinct[exponent] for exponent in sorted(distinct)], 3)
 
 
-def _power(group: Group) -> float:
-    return group.predicted.time_exponent or round(group.transition.time_exponent or 1, 1)
-
-
 def _variable(group: Group) -> str:
-    return "γλk" + _POWERS.get(_power(group), f"^{_power(group):g}")  # type: ignore[call-overload]
+    return "γ" + variable(power_of(group))
 
 
 def _coordinates(group: Group, ratio: Ratio, power: float) -> tuple[Floats, Floats]:
@@ -116,7 +131,7 @@ def _coordinates(group: Group, ratio: Ratio, power: float) -> tuple[Floats, Floa
 
 
 def _lines(group: Group, name: str, colour: int) -> list[Series]:
-    exponent, power, lines = group.transition.exponent, _power(group), []
+    exponent, power, lines = group.transition.exponent, power_of(group), []
     for ratio in some(list(group.transition.ratios.values()), 12):
         x, log_ratio = _coordinates(group, ratio, power)
         stride = -4 if len(x) > 12 else -1
@@ -130,7 +145,7 @@ def _lines(group: Group, name: str, colour: int) -> list[Series]:
 
 
 def _bend(group: Group, lines: Sequence[Series], title: str) -> Panel:
-    limits = (1e-3, 1e3) if _power(group) == 2 else None
+    limits = (1e-3, 1e3) if power_of(group) == 2 else None
     top = max((float(np.max(line.y, initial=1)) for line in lines), default=1)
     return Panel(
         _variable(group),
@@ -144,35 +159,20 @@ def _bend(group: Group, lines: Sequence[Series], title: str) -> Panel:
 
 
 def _endings(group: Group, lines: Sequence[Series]) -> list[Panel]:
-    if ending(group) == "exponential":
-        reach = np.concatenate(
-            [np.asarray(s.x)[np.asarray(s.y) > 2e-7] for s in lines if s.style == "dots"]
-        )
-        limits = (0, 1.1 * reach.max(initial=1e-9))
-        return [
-            Panel(
-                _variable(group),
-                RATIO,
-                lines,
-                "To exponential decay",
-                "linear",
-                xlim=limits,
-                ylim=(2e-7, 2),
-            )
-        ]
-    titles = {
-        "no transition": "The ridge changes nothing",
-        "faster than any power": "To a fall faster than any power",
-    }
-    title = "To a second power law" if "second" in ending(group) else titles.get(ending(group), "")
-    return [Panel(_variable(group), RATIO, lines, title, ylim=(1e-9, 2))]
+    end = Ending.POWER_LAW if ending(group) is Ending.TWO_KNEES else ending(group)
+    panel = Panel(_variable(group), RATIO, lines, end.capitalize(), ylim=(2e-7, 2))
+    if end is not Ending.EXPONENTIAL:
+        return [panel]
+    dots = [line for line in lines if line.style == "dots"]
+    reach = max(np.max(line.x, where=np.greater(line.y, 2e-7), initial=1e-9) for line in dots)
+    return [replace(panel, xscale="linear", xlim=(0, 1.1 * reach))]
 
 
 def _second_knee(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Panel:
     """With the second power law divided out, the ridges collapse again, now against γλk."""
     lines = []
     for colour, group in enumerate(groups):
-        found, power = group.transition, _power(group)
+        found, power = group.transition, power_of(group)
         rise = ((found.middle_exponent or 0) - (found.exponent or 0)) / power
         for ratio in some(list(found.ratios.values()), 12):
             (x, log_ratio), (first, _) = (_coordinates(group, ratio, p) for p in (1, power))

@@ -1,9 +1,9 @@
 """The transition's findings in a few plain sentences."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from pipeline.aggregate.collapse_chart import ending
+from pipeline.aggregate.collapse_chart import Ending, ending, power_of, variable
 from pipeline.aggregate.groups import labeller
 from pipeline.aggregate.transition_verdict import Group
 from pipeline.records import Verdict, names
@@ -17,7 +17,8 @@ def answer(groups: Sequence[Group]) -> str:
         return "No point has a result."
     measured = [group for group in groups if group.points]
     recovered = [group for group in measured if group.row["verdict"] == Verdict.RECOVERED]
-    sentences = [outcome(groups), *_where(recovered or measured), _looseness(measured)]
+    lawless = [group for group in measured if not group.predicted.exponent]
+    sentences = [outcome(groups), *_where(recovered or lawless), _looseness(measured)]
     return " ".join(filter(None, sentences))
 
 
@@ -38,42 +39,59 @@ def outcome(groups: Sequence[Group]) -> str:
         return f"{opening} The law fails in {len(wrong)}; at {name}, {wrong[0].row['reason']}."
     reasons = Counter(g.row["reason"] for g in groups if g.row["verdict"] != Verdict.RECOVERED)
     reason, count = reasons.most_common(1)[0]
-    which = f"in {count} case{'s' * (count > 1)}, " if total > 1 else ""
+    which = f"in {cases(count)}, " if total > 1 else ""
     return f"{opening} Nothing contradicts the law, but {which}{reason}."
 
 
 def _where(groups: Sequence[Group]) -> list[str]:
-    def span(name: str, among: Iterable[Group] = groups) -> str:
-        values = [value for group in among if (value := getattr(group.transition, name))]
-        ends = dict.fromkeys(
-            f"{value:.3g}" for value in ([min(values), max(values)] if values else [])
-        )
-        return " to ".join(ends)
-
     sentences = []
-    if span("exponent"):
+    if exponents := span(group.transition.exponent for group in groups):
         sentences.append(
-            f"Without a ridge the gap falls as a power of k, with the exponent {span('exponent')}."
+            f"Without a ridge the gap follows a power law in k, with the exponent {exponents}."
         )
-    if span("crossover"):
-        variable = (
-            f", and acts through λk^p with p = {span('time_exponent')}"
-            if span("time_exponent")
-            else ""
-        )
-        sentences.append(f"The ridge halves the final gap at λk = {span('crossover')}{variable}.")
-    ends = []
-    if span("rate"):
-        first = (
-            f" (after a second power law with the exponent {span('middle_exponent')})"
-            if span("middle_exponent")
-            else ""
-        )
-        ends.append(f"exponential{first}, with the rate {span('rate')} per unit of λk")
-    powers = [group for group in groups if ending(group) in ("second power law", "no transition")]
-    if span("late_exponent", powers):
-        ends.append(f"a power law with the exponent {span('late_exponent', powers)}")
-    return sentences + [f"The end is {', or '.join(ends)}."] * bool(ends)
+    kinds = defaultdict(list)
+    for group in groups:
+        kinds[power_of(group), ending(group)].append(group)
+    for kind in sorted(kinds.values(), key=len, reverse=True)[:3]:
+        clauses = " and ".join(filter(None, [_knee(kind), _end(kind)]))
+        which = f"In {cases(len(kind))}, the" if len(kinds) > 1 else "The"
+        sentences += [f"{which} {clauses.removeprefix('the ')}."] * bool(clauses)
+    return sentences
+
+
+def _knee(kind: Sequence[Group]) -> str:
+    """The crossover is given in the method's own variable, in which no horizon shows."""
+    power = power_of(kind[0])
+    halving = span(
+        group.transition.crossover * group.points[0].number("horizon") ** (power - 1)
+        for group in kind
+        if group.transition.crossover
+    )
+    if ending(kind[0]) is Ending.NONE:
+        return "the ridge leaves that power law as it is"
+    return halving and f"the ridge halves the gap at {variable(power)} = {halving}"
+
+
+def _end(kind: Sequence[Group]) -> str:
+    found = [group.transition for group in kind]
+    if rate := span(each.rate for each in found):
+        middle = span(each.middle_exponent for each in found)
+        first = middle and f"a second power law with the exponent {middle}, and then "
+        return f"the end is {first}exponential, with the rate {rate} per unit of λk"
+    late = span(each.late_exponent for each in found)
+    if late and ending(kind[0]) is Ending.POWER_LAW:
+        return f"the end is a second power law, with the exponent {late}, and never exponential"
+    return "the end is faster than any power" if ending(kind[0]) is Ending.FASTER else ""
+
+
+def span(values: Iterable[float | None], form: str = ".3g") -> str:
+    """The least and the largest of the values that are known, as in `0.5 to 2`."""
+    known = [value for value in values if value is not None]
+    return " to ".join(dict.fromkeys(format(end(known), form) for end in (min, max) if known))
+
+
+def cases(count: int) -> str:
+    return f"{count} case{'s' * (count != 1)}"
 
 
 def _looseness(groups: Sequence[Group]) -> str:
@@ -85,8 +103,8 @@ def _looseness(groups: Sequence[Group]) -> str:
     for key in map(names.bound, _TEXTBOOK):
         at = [p.metrics for p in ridged if p.number("lambda_k") == ridge]
         if slacks := [metrics[names.slack(key)] for metrics in at if names.slack(key) in metrics]:
-            orders = " to ".join(
-                dict.fromkeys(f"{value:.1f}" for value in (min(slacks), max(slacks)))
+            return (
+                f"At λk = {ridge:g}, the classical bound {BOUNDS[key].formula} is "
+                f"{span(slacks, '.1f')} orders of magnitude above the final gap."
             )
-            return f"At λk = {ridge:g}, the classical bound {BOUNDS[key].formula} is {orders} orders of magnitude above the final gap."
     return ""

@@ -27,7 +27,7 @@ def charts(groups: Sequence[Group]) -> list[Chart]:
     label = labeller([group.points[0] for group in fitted], "lambda_k")
     shown = some(fitted, 3)
     descents = [
-        g for g in fitted if g.law.has_transition and g.predicted.rate and g.transition.exponent
+        g for g in fitted if g.law.is_classical and g.predicted.rate and g.transition.exponent
     ]
     return [
         collapse_chart([group for group in groups if group.points], label),

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import brentq
 
-from pipeline.aggregate.collapse import Transition, across_horizons, along_runs, smoothed
+from pipeline.aggregate.collapse import Form, Transition, across_horizons, along_runs, smoothed
 from pipeline.aggregate.groups import Results, law_of
 from pipeline.numerics import LOG_2, Floats
 from pipeline.records import Curve, Inapplicable, PointResult
@@ -24,6 +24,8 @@ from pipeline.theory.laws import Law, Scales
 class Prediction:
     limit: Transition  # These are the law's values. Its `ratios` are the master curve's.
     rehearsal: Transition | None = None  # It is None where the law has no master curve.
+    near_border: bool = False
+    error: float = 0.0  # This is the law's own error at the horizon, with no ridge.
 
 
 def lambda_k(result: PointResult) -> float:
@@ -38,7 +40,7 @@ def by_horizon(points: Results, log_gap: Callable[[PointResult], float]) -> dict
     return {key: Curve(*np.transpose(pairs)) for key, pairs in rows.items()}
 
 
-def predict(points: Results, omega: float, alpha: float, collapsing: bool) -> Prediction:
+def predict(points: Results, omega: float, alpha: float, form: Form) -> Prediction:
     """The first of `points` has the least ridge and the longest horizon."""
     least = points[0]
     law, horizon, step_size = law_of(least), least.number("horizon"), least.number("step_size")
@@ -53,19 +55,22 @@ def predict(points: Results, omega: float, alpha: float, collapsing: bool) -> Pr
         limit = replace(limit, rate=float(step_size * decay[0] / horizon))
     try:
         master, rehearsal = (
-            _measure_law(points, omega, alpha, collapsing, rough) for rough in (False, True)
+            _measure_law(points, omega, alpha, form, rough) for rough in (False, True)
         )
     except Inapplicable:
         return Prediction(limit)
+    scales = Scales(omega, alpha, step_size, 0.0)
     if limit.time_exponent:
-        halving = _halving(law, Scales(omega, alpha, step_size, 0.0), horizon)
+        halving = _halving(law, scales, horizon)
         limit = replace(limit, crossover=halving and halving * horizon / step_size)
     knee = master.second_knee if limit.middle_exponent else None
-    return Prediction(replace(limit, second_knee=knee, ratios=master.ratios), rehearsal)
+    error = float(law.error(scales, np.array([horizon]))[0])
+    limit = replace(limit, second_knee=knee, ratios=master.ratios)
+    return Prediction(limit, rehearsal, asymptote.is_border(1), error)
 
 
 def _measure_law(
-    points: Results, omega: float, alpha: float, collapsing: bool, rough: bool
+    points: Results, omega: float, alpha: float, form: Form, rough: bool
 ) -> Transition:
     def log_gap(point: PointResult, key: float, steps: Floats) -> Floats:
         law, ridge = law_of(point), key / point.number("horizon")
@@ -87,7 +92,7 @@ def _measure_law(
         return Transition()
     late = curves[0].steps >= min(math.sqrt(curves[0].steps[-1]), curves[0].steps[-2])
     exponent = -np.polyfit(np.log(curves[0].steps[late]), curves[0].log_values[late], 1)[0]
-    return along_runs(curves, least.number("horizon"), float(exponent), collapsing)
+    return along_runs(curves, least.number("horizon"), float(exponent), form)
 
 
 def _halving(law: Law, scales: Scales, horizon: float) -> float | None:

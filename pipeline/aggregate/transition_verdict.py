@@ -5,12 +5,13 @@ test is then judged, so a run that could confirm the law can also refute it.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.aggregate.collapse import Ratio, Transition, across_horizons, measure
+from pipeline.aggregate.collapse import Form, Ratio, Transition, across_horizons, measure
 from pipeline.aggregate.groups import Results, Row, grouped, law_of, shared_keys
 from pipeline.aggregate.tables import ruling
 from pipeline.aggregate.transition_prediction import Prediction, by_horizon, lambda_k, predict
@@ -31,7 +32,7 @@ TOLERANCES = {
 _NEEDS = {
     "exponent": "a longer horizon, for the exponent",
     "time_exponent": "two ridges that bend the curve late in the run, for p",
-    "crossover": "ridges near the crossover",
+    "crossover": "ridges past the crossover, which come late in the run",
     "rate": "a λk of 10/step_size or so, and enough checkpoints, for the rate",
     "late_exponent": "a ridge that bends the curve long before the horizon, for the late exponent",
 }
@@ -40,6 +41,9 @@ _COLLAPSE, _OSCILLATING_COLLAPSE = 0.02, 0.05
 _SAMPLE_EXPONENT, _SAMPLE_CROSSOVER, _SAMPLE_COLLAPSE = 0.04, 0.05, 0.35
 _BARE_EXPONENT = 0.05  # A law with no master curve has no known error term either.
 _SHORTEST_RUN = 1000  # Before this many classical steps, the law's 1/k terms show.
+_LARGEST_ERROR = 0.25  # Past this, the law's first error term no longer tells how wrong it is.
+_TOO_SHORT = "the horizon is too short for an asymptotic law"
+_BORDER = Verdict.BORDER, "ω is near a border between two regimes, and both show"
 _FEWEST_MODES = 15  # With fewer, the curve shows each one's own decay.
 
 
@@ -88,7 +92,7 @@ def examine(members: Results) -> Group:
             obstacle = f"no prediction: {reason}"
     else:
         obstacle = "every point " + " or ".join(sorted({result.status for result in members}))
-    if prediction.limit.time_exponent and not found.time_exponent:
+    if prediction.limit.time_exponent and not (found.time_exponent or found.crossover):
         found = replace(found, late_exponent=None)  # This is still the first power law.
     row = shared_keys(min(members, key=order), "lambda_k")
     for name in TOLERANCES:
@@ -103,10 +107,14 @@ def is_model(result: PointResult) -> bool:
     return "alpha" in result.keys
 
 
+def _form(result: PointResult) -> Form:
+    return Form(is_model(result), law_of(result).is_classical)
+
+
 def _measure(points: Results) -> Transition:
     if law_of(points[0]).depends_on_horizon:
         return across_horizons(by_horizon(points, lambda p: p.curves[names.GAP].log_values[-1]))
-    return measure({lambda_k(point): point for point in points}, is_model(points[0]))
+    return measure({lambda_k(point): point for point in points}, _form(points[0]))
 
 
 def _predict(points: Results, found: Transition) -> Prediction:
@@ -115,15 +123,15 @@ def _predict(points: Results, found: Transition) -> Prediction:
         alpha, beta = least.number("alpha"), least.number("beta")
         if (omega := gap_exponent(alpha, beta)) <= 0:
             raise Inapplicable("there is no power law unless α + β > 1")
-        return predict(points, omega, alpha, collapsing=True)
+        return predict(points, omega, alpha, _form(least))
     if names.EIGENVALUE not in least.curves:
         raise Inapplicable("the law of the transition needs a quadratic's spectrum")
-    if not law_of(least).has_transition:
+    if not law_of(least).is_classical:
         raise Inapplicable("on this problem, only gradient descent's transition is predicted")
     if not found.exponent or found.exponent <= 0:
         raise Inapplicable(least.why_not(names.FIT) or "the curve follows no falling power law")
     # A sample's master curve takes the curve's own exponent, and its crossover its own spectrum.
-    prediction = predict(points, found.exponent, 1.0, collapsing=False)
+    prediction = predict(points, found.exponent, 1.0, _form(least))
     exponent, crossover = map(
         least.metrics.get, (names.EXPONENT_PREDICTED, names.CROSSOVER_PREDICTED)
     )
@@ -148,13 +156,13 @@ def _obstacle(least: PointResult) -> str | None:
     # The model's last mode begins to bend its curve long before the knee.
     if reached * least.metrics.get(names.EDGE, 0) > (1e-3 if is_model(least) else 1):
         return "finite size ends the power law near the horizon, and hides the ridge"
-    if law.oscillates and horizon < _SHORTEST_RUN or _length(least, horizon) < _SHORTEST_RUN:
-        return "the horizon is too short for an asymptotic law"
+    if min(_length(least, horizon), horizon if law.oscillates else math.inf) < _SHORTEST_RUN:
+        return _TOO_SHORT
     if math.log(_length(least, horizon)) < _alpha(least) * math.log(_FEWEST_MODES):
         return "too few modes move within the horizon for an asymptotic law"
     if law.settling(step_size) > horizon ** (2 / 3):
         return "the top mode's own transient, at this step size, outlasts the start of the fit"
-    if lambda_k(least) and not law.has_transition:
+    if lambda_k(least) and not law.is_classical:
         return "the grid needs λk = 0, as this method's power law cannot be read off a bent curve"
     return None
 
@@ -200,15 +208,13 @@ def _tolerances(group: Group, prediction: Prediction) -> tuple[dict[str, float],
     return own, _SAMPLE_COLLAPSE
 
 
-def _is_testable(name: str, tolerance: float, group: Group, prediction: Prediction) -> bool:
+def _own_error(name: str, group: Group, prediction: Prediction) -> float:
+    """By how much the measurement would miss the law on this grid, even if the law were right."""
     if prediction.rehearsal is None:
-        return (
-            name == "exponent"
-            and group.points[0].number("horizon") >= 100
-            or _has_late_knees(group)
-        )
+        long_run = group.points[0].number("horizon") >= 100
+        return 0 if (long_run if name == "exponent" else _has_late_knees(group)) else math.inf
     rehearsed, predicted = getattr(prediction.rehearsal, name), getattr(prediction.limit, name)
-    return rehearsed is not None and abs(rehearsed / predicted - 1) <= tolerance / 2
+    return math.inf if rehearsed is None else float(abs(rehearsed / predicted - 1))
 
 
 def _has_late_knees(group: Group) -> bool:
@@ -219,42 +225,52 @@ def _has_late_knees(group: Group) -> bool:
 
 
 def _judge(group: Group, prediction: Prediction, collapse_excess: float) -> Row:
-    least, row = group.points[0], group.row
+    """A number agrees within its tolerance, and refutes past that plus twice the law's own error."""
     tolerances, collapse_tolerance = _tolerances(group, prediction)
-    testable = [
-        name for name in tolerances if _is_testable(name, tolerances[name], group, prediction)
-    ]
-    misses = []
-    for name in testable:
-        measured, predicted, word = row[name], row[f"{name}_predicted"], name.replace("_", " ")
-        if measured is None:
+    agreeing, misses = [], []
+    if prediction.error > _LARGEST_ERROR:
+        return ruling(*_BORDER if prediction.near_border else (Verdict.INSUFFICIENT, _TOO_SHORT))
+    for name, tolerance in tolerances.items():
+        if (own_error := _own_error(name, group, prediction)) > tolerance:
+            continue
+        measured, predicted = group.row[name], group.row[f"{name}_predicted"]
+        word, off = name.replace("_", " "), abs((measured or 0) / predicted - 1)
+        if off <= tolerance:
+            agreeing.append(name)
+        elif measured is None and own_error <= tolerance / 2:
             misses.append(f"the curves show no {word}, and the law has {predicted:.4g}")
-        elif abs(measured / predicted - 1) > tolerances[name]:
+        elif measured and off > tolerance + 2 * own_error:
             misses.append(f"the {word} is {measured:.4g}, not {predicted:.4g}")
     if collapse_excess > collapse_tolerance:
-        misses.append(
-            f"the curves miss the master curve by {row['collapse_error']:.2g} in the logarithm"
-        )
+        error = group.row["collapse_error"]
+        misses.append(f"the curves miss the master curve by {error:.2g} in the logarithm")
     if misses:
         return ruling(Verdict.MISMATCH, "; ".join(misses))
-    if lacking := [name for name in _NEEDS if name in tolerances and name not in testable]:
-        if least.notes.get(names.REGIME) == Verdict.BORDER:
-            return ruling(Verdict.BORDER, "ω is near a border between two regimes, and both show")
-        if group.law.depends_on_horizon and "exponent" in lacking:
-            reason = "the schedule is stretched to the horizon, so the grid needs several horizons"
-            return ruling(Verdict.INSUFFICIENT, f"{reason}, as in horizon=1e6,1e8")
-        return ruling(
-            Verdict.INSUFFICIENT,
-            "the grid needs " + "; and ".join(_NEEDS[name] for name in lacking),
+    # A crossover that agrees with the law also vouches for the p that it rests on.
+    vouched = [*agreeing, "time_exponent"] if "crossover" in agreeing else agreeing
+    if lacking := [name for name in _NEEDS if name in tolerances and name not in vouched]:
+        if prediction.near_border:
+            return ruling(*_BORDER)
+        return ruling(Verdict.INSUFFICIENT, _wanted(group, prediction, lacking))
+    if not is_model(group.points[0]):
+        judged = ", ".join(f"the {name}" for name in agreeing) + " and " * bool(agreeing)
+        reason = f"judged on {judged}the collapse; a sample's p and rate can stray further"
+    elif not prediction.limit.time_exponent:
+        reason = "the top modes set the pace, so a weak ridge changes nothing"
+    else:
+        reason = "all agree with the law, within its own error"
+    return ruling(Verdict.RECOVERED, reason)
+
+
+def _wanted(group: Group, prediction: Prediction, lacking: Sequence[str]) -> str:
+    if group.law.depends_on_horizon and "exponent" in lacking:
+        return (
+            "the schedule is stretched to the horizon, so the grid needs several horizons, "
+            "as in horizon=1e6,1e8"
         )
-    if not is_model(least):
-        judged = ", ".join(f"the {name}" for name in testable) + " and " * bool(testable)
-        return ruling(
-            Verdict.RECOVERED,
-            f"judged on {judged}the collapse; a sample's p and rate can stray further",
-        )
-    if not prediction.limit.time_exponent:
-        return ruling(
-            Verdict.RECOVERED, "the top modes set the pace, so a weak ridge changes nothing"
-        )
-    return ruling(Verdict.RECOVERED, "all agree with the law, within its own error")
+    if shown := [name for name in lacking if getattr(prediction.rehearsal, name, None)]:
+        words = " and the ".join(name.replace("_", " ") for name in shown)
+        return f"at this horizon the law's own error hides the {words}"
+    if "crossover" in lacking:  # The ridges that show it would show p too.
+        lacking = [name for name in lacking if name != "time_exponent"]
+    return "the grid needs " + "; and ".join(_NEEDS[name] for name in lacking)

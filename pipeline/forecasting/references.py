@@ -70,7 +70,7 @@ def fitted_law(
         return fit, Reference(objection=(fit and fit.objection) or str(reason))
     known, log_start = constants(bracket.gauss, optimizer), bracket.gauss.log_initial_gap
     law = METHODS[optimizer].law(known)
-    if not law.has_transition:  # Such a law is known in infinite dimension only.
+    if not law.is_classical:  # Such a law is known in infinite dimension only.
         laws = replace(laws, dim=math.inf)
     reference = _reference(lambda k: law.log_value(known, laws, k) - log_start, epsilon)
     return fit, replace(reference, objection=reference.objection or fit.objection)

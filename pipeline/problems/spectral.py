@@ -20,7 +20,8 @@ from pipeline.theory.constants import gap_exponent
 
 _UNMOVED = 1e-15  # A mode that has moved by less than this share of its error is frozen.
 _LIFETIME = 30.0  # A damped mode has lost e^−30 of its energy after 30/(γh) steps.
-_MAX_ATOMS = 100_000  # An oscillation that needs more is given by its trend.
+# An oscillation is resolved if that takes few atoms, or if an hour of stepping could follow it.
+_FEW_ATOMS, _MAX_ATOMS, _HOUR_OF_WORK = 3000, 2e6, 7.2e12
 _LOG_SMALLEST = math.log(1e-280)
 
 
@@ -88,7 +89,9 @@ class SmoothSpectrum(Problem):
         if not resolution.allows_trend:
             return every, True
         width, last, _ = self._decay(at, resolution)
-        most = AFFORDABLE_WORK / at.horizon if resolution.varying_step else _MAX_ATOMS
+        most = min(max(_HOUR_OF_WORK / at.horizon, _FEW_ATOMS), _MAX_ATOMS)
+        if resolution.varying_step:
+            most = AFFORDABLE_WORK / at.horizon
         if quadrature.count_atoms(last, width, every) <= most:
             return every, True
         return partial(self._phases, at, resolution, False), False

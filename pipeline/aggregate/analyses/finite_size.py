@@ -50,7 +50,7 @@ def _with_knees(group: Results) -> list[PointResult]:
 
 
 def _has_law(result: PointResult) -> bool:
-    return law_of(result).has_transition and "alpha" in result.keys and names.LAW in result.curves
+    return law_of(result).is_classical and "alpha" in result.keys and names.LAW in result.curves
 
 
 def _predicted_knee(result: PointResult) -> float:

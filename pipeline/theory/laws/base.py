@@ -56,7 +56,8 @@ class Law:
     condition_exponent: ClassVar[float | None] = None
     # The method converges if and only if step_size is below this.
     stability_limit: ClassVar[float | None] = None
-    has_transition: ClassVar[bool] = False
+    # Only gradient descent at a constant step is also predicted on samples, and from one ridge.
+    is_classical: ClassVar[bool] = False
     oscillates: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
@@ -166,5 +167,9 @@ def log_integral(
 
 
 def other_regime(share: Floats, distance: float) -> Floats:
-    """The `error` from a regime at this distance in ω, whose weight is `share` to that power."""
-    return np.asarray(-np.log1p(-np.minimum(np.minimum(share, 1) ** abs(distance), 0.99)))
+    """The `error` from a regime at this distance in ω, whose weight is `share` to that power.
+
+    Both constants have a pole on the border, so the weights compare as s to 1 − s.
+    """
+    weight = np.minimum(np.minimum(share, 1) ** abs(distance), 1 - 1e-6)
+    return np.asarray(np.log1p(3 * weight / (1 - weight)))

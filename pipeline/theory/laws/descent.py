@@ -54,7 +54,7 @@ class DescentLaw(_Flow):
     source = "Bach, Scaling laws of optimization"
     condition_exponent = 1.0
     stability_limit = 2.0
-    has_transition = True
+    is_classical = True
 
     def settling(self, step_size: float) -> float:
         return 15 / min(max(2 - step_size, 1e-30), 1)

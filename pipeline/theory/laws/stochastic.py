@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from math import lgamma
 
 import numpy as np
+from scipy.special import exprel
 
 from pipeline.numerics import Floats, log
 from pipeline.records import Inapplicable
-from pipeline.theory.laws.base import Asymptote, Law, Scales, log_integral, other_regime
+from pipeline.theory.laws.base import Asymptote, Law, Scales, log_integral
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,17 @@ class StochasticLaw(Law):
 
     def error(self, scales: Scales, steps: Floats) -> Floats:
         """The noise of the first steps lingers, and modes that have not moved feed back less."""
-        time, ceiling = 2 * scales.top * self.time(steps), 2 - 1 / scales.alpha
-        z = scales.ridge * time / scales.top
-        lingering = other_regime(1 / time, ceiling - scales.omega)
-        unmoved = ((1 + z) / time) ** (ceiling - 1)
-        growth = (1 + z) ** 2 if scales.omega < ceiling else 1
-        weight = self.feedback / (1 - self.feedback)
-        return np.asarray(
-            super().error(scales, steps)
-            + np.log1p(min(weight, 1) * lingering * growth + weight * unmoved * (1 + z))
-        )
+        omega, alpha, top, ridge = scales
+        ceiling, kept, time = 2 - 1 / alpha, 1 - self.feedback, 2 * top * self.time(steps)
+        z, log_time = ridge * time / top, np.log(np.maximum(time, 2))
+        # This is the lingering noise over what the start leaves. The larger of them is the law.
+        log_moved = log(log_time * exprel(np.minimum((omega - 1) * log_time, 600)))
+        log_noise = log_moved + (1 - ceiling) * log_time + lgamma(ceiling) - lgamma(omega)
+        log_noise += math.log(top * self.memory / (2 * alpha * kept))
+        log_noise += np.log1p(kept * z / (ceiling - 1)) + np.log1p(z / (omega * kept))
+        lesser = np.logaddexp(0, log_noise if omega < ceiling else -log_noise)
+        unmoved = self.feedback / kept * ((1 + z) / time) ** (ceiling - 1)
+        return np.asarray(super().error(scales, steps) + lesser + np.log1p(unmoved))
 
 
 @dataclass(frozen=True)
