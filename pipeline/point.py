@@ -58,6 +58,7 @@ def run_stages(point: Point, prepare: Callable[[Problem, int], Prepared]) -> Poi
     _summarize(instance, run, step, resolution.elapsed, record)
 
     if method.depends_on_horizon(at.horizon):
+        record.note(names.STRETCHED, "yes")
         record.inapplicable[names.FIT] = _STRETCHED
     else:
         _fit(run, instance.accuracy, record)
@@ -199,7 +200,6 @@ def _check_law(
         laws = point.problem.power_laws(point.at)
         if laws is None:
             record.add({names.CROSSOVER_PREDICTED: law.finite_crossover(constants)})
-        if laws is None:
             if spectrum_fit is None or not isinstance(constants.problem, Spectrum):
                 raise Inapplicable("the problem has no power-law spectrum")
             laws = PowerLaws.measured(spectrum_fit, constants.problem.dim)

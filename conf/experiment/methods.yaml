@@ -10,7 +10,7 @@ hydra:
       - optimizer: gd,nesterov,heavy_ball,averaged_gd,sgd
         beta: 0,1,4,6
         lambda_k: 0,0.01,0.03,0.1,0.3,1,3,10,30,100
-        horizon: 1e8
+        horizon: 1e12
       - optimizer: cg  # its knee comes at λk⁴ ≈ 1, so its ridges are far weaker
         optimizer.arithmetic: exact,float64
         beta: 0,1

@@ -7,7 +7,7 @@ an exponential with some power before it, or in another power law.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _EARLIEST = 20  # A knee before this step shows the method's start, and not its 
 _EXPONENTIAL_FROM = 4.0  # An exponential has cut the gap by e⁴ or more.
 _DEEP = 15.0  # After a cut by e¹⁵, its rate is good to four digits.
 _FLAT = 0.015  # A power law's exponent changes by less than this share over a doubling of k.
+_KNEES_APART = 100.0  # Between knees that are closer, there is no room for a power law.
 _PAST_THE_KNEE = 20.0  # This many times later, a second power law has set in.
 
 
@@ -106,11 +107,13 @@ def along_runs(
     if rate is None:
         late = _late_exponent(curves[max(ratios)])
         return Transition(exponent, power, crossover, late_exponent=late, ratios=ratios)
-    middle = _middle_exponent(curves, halvings) if power and power > 1.5 else None
-    knee = middle and _step_of_exponent(curves[key], middle + 1)
-    return Transition(
-        exponent, power, crossover, rate, None, middle, knee and key * knee / horizon, ratios
-    )
+    found = Transition(exponent, power, crossover, rate, ratios=ratios)
+    if power and power > 1.5 and (middle := _middle_exponent(curves, halvings)):
+        for key, first in halvings.items():
+            second = _step_of_exponent(curves[key], middle + 1)
+            if second and second > _KNEES_APART * first:
+                return replace(found, middle_exponent=middle, second_knee=key * second / horizon)
+    return found
 
 
 def across_horizons(finals: Mapping[float, Curve]) -> Transition:

@@ -27,6 +27,11 @@ def law_of(result: PointResult) -> Law:
     return restore(result.law)
 
 
+def is_stretched(result: PointResult) -> bool:
+    """Whether its schedule depends on the horizon, so that only its final gap follows a law."""
+    return names.STRETCHED in result.notes
+
+
 def final(result: PointResult, curve: str = names.GAP) -> float | None:
     return float(exp(result.curves[curve].log_values[-1])) if curve in result.curves else None
 

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from pipeline.aggregate.collapse import Form, Transition, across_horizons, along_runs, smoothed
-from pipeline.aggregate.groups import Results, law_of
+from pipeline.aggregate.groups import Results, is_stretched, law_of
 from pipeline.numerics import LOG_2, Floats
 from pipeline.records import Curve, Inapplicable, PointResult
 from pipeline.theory.laws import Law, Scales
@@ -79,7 +79,7 @@ def _measure_law(
         return law.log_shape(scales, steps) + (law.error(scales, steps) if rough else 0)
 
     least = points[0]
-    if law_of(least).depends_on_horizon:
+    if is_stretched(least):
         return across_horizons(
             by_horizon(
                 points, lambda p: log_gap(p, lambda_k(p), np.array([p.number("horizon")]))[0]

@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.aggregate.collapse import Form, Ratio, Transition, across_horizons, measure
-from pipeline.aggregate.groups import Results, Row, grouped, law_of, shared_keys
+from pipeline.aggregate.groups import Results, Row, grouped, is_stretched, law_of, shared_keys
 from pipeline.aggregate.tables import ruling
 from pipeline.aggregate.transition_prediction import Prediction, by_horizon, lambda_k, predict
 from pipeline.records import Inapplicable, PointResult, Status, Verdict, names
+from pipeline.records.instances import RESOLVED_PHASE
 from pipeline.theory.constants import gap_exponent
 from pipeline.theory.laws import Law
 
-# These are relative tolerances. The last two quantities are judged only where the grid shows them.
+# These are relative tolerances. What is not required is judged only where the grid shows it.
 TOLERANCES = {
     "exponent": 0.01,
     "time_exponent": 0.02,
@@ -29,13 +30,7 @@ TOLERANCES = {
     "middle_exponent": 0.03,
     "second_knee": 0.05,
 }
-_NEEDS = {
-    "exponent": "a longer horizon, for the exponent",
-    "time_exponent": "two ridges that bend the curve late in the run, for p",
-    "crossover": "ridges past the crossover, which come late in the run",
-    "rate": "a λk of 10/step_size or so, and enough checkpoints, for the rate",
-    "late_exponent": "a ridge that bends the curve long before the horizon, for the late exponent",
-}
+_REQUIRED = ("exponent", "time_exponent", "crossover", "rate", "late_exponent")
 _COLLAPSE, _OSCILLATING_COLLAPSE = 0.02, 0.05
 # A sample's spectrum falls in steps, which make its curves ripple.
 _SAMPLE_EXPONENT, _SAMPLE_CROSSOVER, _SAMPLE_COLLAPSE = 0.04, 0.05, 0.35
@@ -62,17 +57,17 @@ class Group:
 
     def settled(self, ratio: Ratio) -> NDArray[np.bool]:
         """The steps at which a curve is held to the master curve."""
-        late = ratio.steps >= ratio.steps[-1] / 10
-        if (self.predicted.time_exponent or 1) > 1:  # The knee then comes long before the end.
-            return late | (ratio.steps >= _first_settled_step(self.points[0]))
-        return late
+        first = ratio.steps[-1] / 10
+        if self.law.oscillates:  # The knee then comes long before the end.
+            first = min(max(_smooth_from(self.points[0]), _SHORTEST_RUN), ratio.steps[-1] / 2)
+        return np.asarray(ratio.steps >= first)
 
 
 def examine_all(results: Results) -> list[Group]:
     """A schedule that is stretched to its horizon needs several horizons to show its law."""
     groups = []
     for members in grouped(results, "lambda_k", "horizon"):
-        stretched = any(law_of(result).depends_on_horizon for result in members)
+        stretched = any(map(is_stretched, members))
         groups += map(examine, [members] if stretched else grouped(members, "lambda_k"))
     return groups
 
@@ -87,11 +82,13 @@ def examine(members: Results) -> Group:
         found = _measure(points)
         try:
             prediction = _predict(points, found)
-            obstacle = _obstacle(points[0])
+            obstacle = _obstacle(points[0], prediction)
         except Inapplicable as reason:
             obstacle = f"no prediction: {reason}"
     else:
         obstacle = "every point " + " or ".join(sorted({result.status for result in members}))
+        if cause := members[0].notes.get(names.WARNING):
+            obstacle += f" ({cause.splitlines()[0]})"
     if prediction.limit.time_exponent and not (found.time_exponent or found.crossover):
         found = replace(found, late_exponent=None)  # This is still the first power law.
     row = shared_keys(min(members, key=order), "lambda_k")
@@ -112,7 +109,7 @@ def _form(result: PointResult) -> Form:
 
 
 def _measure(points: Results) -> Transition:
-    if law_of(points[0]).depends_on_horizon:
+    if is_stretched(points[0]):
         return across_horizons(by_horizon(points, lambda p: p.curves[names.GAP].log_values[-1]))
     return measure({lambda_k(point): point for point in points}, _form(points[0]))
 
@@ -147,7 +144,7 @@ def _predict(points: Results, found: Transition) -> Prediction:
     return Prediction(limit, replace(rehearsal, exponent=exponent))
 
 
-def _obstacle(least: PointResult) -> str | None:
+def _obstacle(least: PointResult, prediction: Prediction) -> str | None:
     """Why the law cannot be held against these points, whatever their curves are."""
     law, horizon, step_size = law_of(least), least.number("horizon"), least.number("step_size")
     if step_size == law.stability_limit:
@@ -156,10 +153,12 @@ def _obstacle(least: PointResult) -> str | None:
     # The model's last mode begins to bend its curve long before the knee.
     if reached * least.metrics.get(names.EDGE, 0) > (1e-3 if is_model(least) else 1):
         return "finite size ends the power law near the horizon, and hides the ridge"
-    if min(_length(least, horizon), horizon if law.oscillates else math.inf) < _SHORTEST_RUN:
-        return _TOO_SHORT
-    if math.log(_length(least, horizon)) < _alpha(least) * math.log(_FEWEST_MODES):
-        return "too few modes move within the horizon for an asymptotic law"
+    if prediction.rehearsal:
+        if min(_length(least, horizon), horizon if law.oscillates else math.inf) < _SHORTEST_RUN:
+            return _TOO_SHORT
+        sparse = law.oscillates and horizon < _smooth_from(least, RESOLVED_PHASE / 2)
+        if sparse or math.log(_length(least, horizon)) < _alpha(least) * math.log(_FEWEST_MODES):
+            return "too few modes move within the horizon for an asymptotic law"
     if law.settling(step_size) > horizon ** (2 / 3):
         return "the top mode's own transient, at this step size, outlasts the start of the fit"
     if lambda_k(least) and not law.is_classical:
@@ -176,9 +175,13 @@ def _length(result: PointResult, step: float) -> float:
     return min(result.number("step_size"), 1) * float(law_of(result).time(np.array([step]))[0])
 
 
-def _first_settled_step(result: PointResult) -> float:
-    needed = max(_SHORTEST_RUN**2, 100 ** min(_alpha(result), 20))
-    return math.sqrt(needed / min(result.number("step_size"), 1))
+def _smooth_from(result: PointResult, phase: float = RESOLVED_PHASE) -> float:
+    """From this step on, the modes up to `phase` radians lie less than a radian apart.
+
+    Before it, their sum scatters about the law's integral.
+    """
+    alpha = min(_alpha(result), 20)
+    return math.sqrt((alpha / 2) ** alpha * phase ** (alpha + 2) / result.number("step_size"))
 
 
 def _collapse_errors(group: Group, prediction: Prediction) -> tuple[float | None, float]:
@@ -246,9 +249,10 @@ def _judge(group: Group, prediction: Prediction, collapse_excess: float) -> Row:
         misses.append(f"the curves miss the master curve by {error:.2g} in the logarithm")
     if misses:
         return ruling(Verdict.MISMATCH, "; ".join(misses))
-    # A crossover that agrees with the law also vouches for the p that it rests on.
-    vouched = [*agreeing, "time_exponent"] if "crossover" in agreeing else agreeing
-    if lacking := [name for name in _NEEDS if name in tolerances and name not in vouched]:
+    # Where one ridge cannot show p, a crossover that agrees with the law vouches for it.
+    taken = "crossover" in agreeing and group.transition.time_exponent is None
+    vouched = [*agreeing, "time_exponent"] if taken else agreeing
+    if lacking := [name for name in _REQUIRED if name in tolerances and name not in vouched]:
         if prediction.near_border:
             return ruling(*_BORDER)
         return ruling(Verdict.INSUFFICIENT, _wanted(group, prediction, lacking))
@@ -263,7 +267,7 @@ def _judge(group: Group, prediction: Prediction, collapse_excess: float) -> Row:
 
 
 def _wanted(group: Group, prediction: Prediction, lacking: Sequence[str]) -> str:
-    if group.law.depends_on_horizon and "exponent" in lacking:
+    if is_stretched(group.points[0]) and "exponent" in lacking:
         return (
             "the schedule is stretched to the horizon, so the grid needs several horizons, "
             "as in horizon=1e6,1e8"
@@ -271,6 +275,16 @@ def _wanted(group: Group, prediction: Prediction, lacking: Sequence[str]) -> str
     if shown := [name for name in lacking if getattr(prediction.rehearsal, name, None)]:
         words = " and the ".join(name.replace("_", " ") for name in shown)
         return f"at this horizon the law's own error hides the {words}"
-    if "crossover" in lacking:  # The ridges that show it would show p too.
-        lacking = [name for name in lacking if name != "time_exponent"]
-    return "the grid needs " + "; and ".join(_NEEDS[name] for name in lacking)
+    horizon, limit = group.points[0].number("horizon"), prediction.limit
+    if "exponent" in lacking:
+        return _TOO_SHORT
+    # This λk puts the knee a few times before the horizon.
+    knee = 3 * (limit.crossover or 0) or horizon * (horizon / 4) ** -(limit.time_exponent or 1)
+    needs = []
+    if "crossover" in lacking or "time_exponent" in lacking:
+        needs.append(f"ridges around λk = {knee:.2g}, for the crossover and p")
+    if "rate" in lacking and limit.rate:
+        needs.append(f"a λk of about {20 / limit.rate:.2g} and enough checkpoints, for the rate")
+    if "late_exponent" in lacking:
+        needs.append(f"a λk of about {100 * knee:.2g}, for the late exponent")
+    return "the grid needs " + "; and ".join(needs)

@@ -12,11 +12,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from pipeline.engines import doubling
+from pipeline.engines import doubling, interpolation
 from pipeline.engines.stepping import Stepper
 from pipeline.numerics import LOG_2, Floats, exp, log, log_sum
 from pipeline.records import Recurrence, Spectrum, Trajectory, names
@@ -28,8 +27,6 @@ _ADIABATIC_PHASE = 3.0  # With this many radians in a panel, the coefficients ch
 _DEAD = 1e-26
 _MAX_PIECES = 64
 _MIRROR = np.array([[1.0, 0.0], [2.0, -1.0]])
-_NODES = chebyshev.chebpts1(32)
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
 
 
 class _Oscillator(NamedTuple):
@@ -214,7 +211,7 @@ def _ends(panels: Panels, index: int) -> tuple[Floats, Floats]:
 def _transfer(
     curvature: Floats, step: Floats, friction: Floats, lookahead: float, length: int
 ) -> tuple[Floats, Floats]:
-    """The panel's matrices. If they are smooth in the curvature, a few are interpolated."""
+    """The panel's matrices, and the logarithms of factors taken out of them."""
     if len(step) == 1 and not lookahead and (far := int(np.sum(step * curvature > 2 - friction))):
         # Near the limit of stability a mode changes sign at each step, and powers of its matrix
         # lose their digits. Without the signs it is a slow mode, whose velocity is 2x − v.
@@ -222,20 +219,7 @@ def _transfer(
         matrices, logs = doubling.transfer(mirrored, step, friction, lookahead, length)
         matrices[..., :far] = np.einsum("ij,jka,kl->ila", _MIRROR, matrices[..., :far], _MIRROR)
         return matrices, logs
-    middle, half = (curvature[0] + curvature[-1]) / 2, (curvature[0] - curvature[-1]) / 2
-    if len(curvature) > 2 * len(_NODES) and half > 0:
-        matrices, logs = doubling.transfer(
-            middle + half * _NODES, step, friction, lookahead, length
-        )
-        series = (matrices * exp(logs - logs.max())).reshape(4, -1) @ _TO_SERIES.T
-        # The two corners have the units of a time and of its inverse.
-        if np.ptp(logs) == 0 and np.all(
-            np.abs(series[:, -2:]).sum(axis=1)
-            <= 1e-12 * np.abs(series).sum(axis=1) + [0, 0, 0, 1e-14]
-        ):
-            basis = chebyshev.chebvander((curvature - middle) / half, len(_NODES) - 1)
-            return (series @ basis.T).reshape(2, 2, -1), np.full(len(curvature), logs[0])
-    return doubling.transfer(curvature, step, friction, lookahead, length)
+    return interpolation.transfer(curvature, step, friction, lookahead, length)
 
 
 def _adiabatic(

@@ -100,7 +100,7 @@ class LinearMethod(Method):
         horizon, step = recurrence.horizon, recurrence.step
         if self.depends_on_horizon(horizon):
             total = step_sums(recurrence, np.array([float(horizon)]))[0]
-            return laws.ScheduledLaw(float(total / (step * horizon)), annealed=True)
+            return laws.ScheduledLaw(float(total / (step * horizon)))
         t = np.unique(np.geomspace(1, horizon, 100).round())
         factors = recurrence.at(t).steps / step
         if len(t) < 10 or factors[-5:].min() <= 0:

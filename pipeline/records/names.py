@@ -24,7 +24,7 @@ LAST, AVERAGE, BEST = "optimize/last", "optimize/average", "optimize/best"
 POPULATION, STANDARD_ERROR = "optimize/population", "optimize/standard_error"
 STEP, FEEDBACK, ENGINE = "optimize/step", "optimize/feedback", "optimize/engine"
 INITIAL_GAP, FINAL_GAP = "optimize/initial_log10_gap", "optimize/final_log10_gap"
-TREND_FROM = "optimize/trend_from"
+TREND_FROM, STRETCHED = "optimize/trend_from", "optimize/stretched"
 OUTPUTS = {"last": LAST, "average": AVERAGE, "best": BEST}
 
 # Stage 3 fits the curve.

@@ -61,17 +61,13 @@ class Law:
     oscillates: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
-        KINDS.setdefault(cls.name, cls)
+        if "name" in vars(cls):
+            KINDS.setdefault(cls.name, cls)
 
     @property
     def memory(self) -> float:
         """The number of steps that the method takes to reach its pace."""
         return 1.0
-
-    @property
-    def depends_on_horizon(self) -> bool:
-        """If so, the law is that of the final gap against the horizon."""
-        return False
 
     def settling(self, step_size: float) -> float:
         """The steps over which the top mode's own transient dies out."""

@@ -87,7 +87,7 @@ class DescentLaw(_Flow):
 class ScheduledLaw(_Flow):
     """Without momentum only Σγ_t counts. From step `delay` on, γ_t is γ · scale · t^−power.
 
-    An `annealed` schedule is stretched to its horizon, and `scale` is then its mean.
+    If the schedule is stretched to its horizon, `scale` is its mean.
     """
 
     name = "scheduled"
@@ -96,11 +96,6 @@ class ScheduledLaw(_Flow):
     scale: float
     power: float | None = 0.0  # It is None if the steps follow no power law below 1.
     delay: float = 1.0
-    annealed: bool = False
-
-    @property
-    def depends_on_horizon(self) -> bool:
-        return self.annealed
 
     def settling(self, step_size: float) -> float:
         overshooting = (step_size * self.scale / 1.9) ** (1 / max(self.power or 0, 0.05))
