@@ -53,13 +53,14 @@ def _exact(curvature: Floats, x: Floats, horizon: int) -> Iterator[tuple[Floats,
 
 def _rounded(curvature: Floats, start: Floats) -> Iterator[tuple[Floats, float]]:
     """Hestenes and Stiefel's recurrences as they are, with the true error of their iterate."""
-    residual, direction, solution = start.copy(), start.copy(), np.zeros_like(start)
-    squared = first = curvature @ residual**2
+    root = np.sqrt(np.maximum(curvature, 1e-280))
+    best, solution = start / root, np.zeros_like(start)
+    residual = direction = curvature * best
+    squared = first = residual @ residual
     while squared > 1e-100 * first:
         image = curvature * direction
-        step = squared / (image @ image)
-        solution += step * direction
-        residual -= step * image
-        squared, previous = curvature @ residual**2, squared
+        step = squared / (direction @ image)
+        solution, residual = solution + step * direction, residual - step * image
+        squared, previous = residual @ residual, squared
         direction = residual + squared / previous * direction
-        yield start - solution, 0.0
+        yield root * (best - solution), 0.0

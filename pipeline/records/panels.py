@@ -44,7 +44,10 @@ class Panels:
     def through(cls, recurrence: Recurrence, steps: Floats, *, scan: bool = True) -> Self | None:
         """Panels with these increasing steps among their edges, or None for a rough schedule."""
         first = max(steps[0], 1)
-        edges = np.union1d(steps, [first, *(_jumps(recurrence, steps) if scan else [])])
+        jumps = _jumps(recurrence, steps) if scan else np.empty(0)
+        if len(jumps) > _MAX_SPLITS:
+            return None
+        edges = np.union1d(steps, np.append(first, jumps))
         parts = np.ceil(np.log(edges[1:] / np.maximum(edges[:-1], 1)) / np.log(_GROWTH))
         position = np.append(0, np.cumsum(np.maximum(parts, 1)))
         between = np.interp(np.arange(position[-1]), position, np.log(np.maximum(edges, 1)))

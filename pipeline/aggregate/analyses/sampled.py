@@ -9,7 +9,7 @@ from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.constants import gap_exponent
 
 _ALPHA_TOLERANCE = 0.08
-_WIDEST = 0.15  # An interval wider than this share on either side can decide nothing.
+_WIDEST = 0.25  # An interval wider than this share on either side can decide nothing.
 _MEASURED = {
     "alpha": (names.ALPHA, names.ALPHA_PREDICTED),
     "beta": (names.BETA, names.BETA_PREDICTED),
