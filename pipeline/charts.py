@@ -18,7 +18,7 @@ class Series:
     x: ArrayLike
     y: ArrayLike
     label: str = ""
-    style: Literal["line", "dashed", "dotted", "dots", "rings"] = "line"
+    style: Literal["line", "dashed", "dotted", "dots", "rings", "squares"] = "line"
     colour: int | None = None  # This is a place in the palette. Without it, a line is black.
     shade: float | None = None  # A positive value picks a colour on the chart's logarithmic bar.
     band: tuple[ArrayLike, ArrayLike] | None = None  # On dots, it is drawn as error bars.

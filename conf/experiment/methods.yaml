@@ -8,8 +8,8 @@ hydra:
       alpha: 2
     cases:
       - optimizer: gd,nesterov,heavy_ball,averaged_gd,sgd
-        beta: 0,1,4,6
-        lambda_k: 0,0.01,0.03,0.1,0.3,1,3,10,30,100
+        beta: 0,1,3.5,6
+        lambda_k: 0,0.03,0.1,0.3,1,3,10,30,60,100
         horizon: 1e12
       - optimizer: cg  # its knee comes at λk⁴ ≈ 1, so its ridges are far weaker
         optimizer.arithmetic: exact,float64

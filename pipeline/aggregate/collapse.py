@@ -198,7 +198,7 @@ def _depth(ratio: Ratio, stretch: float) -> float:
 def _deep_enough(
     ratios: Mapping[float, Ratio], depths: Mapping[float, float], p_is_one: bool
 ) -> float:
-    """The ridge that gives the rate. One that is stronger than need be brings in the law's error."""
+    """The ridge that gives the rate. One stronger than need be brings in the law's error."""
     key = min((key for key, depth in depths.items() if depth > _DEEP), default=max(ratios))
     weaker = max((k for k in ratios if k < key and depths[k] > _EXPONENTIAL_FROM), default=None)
     if not weaker or not p_is_one:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from pipeline.aggregate.collapse import smoothed
 from pipeline.aggregate.groups import Results, Row, grouped, labeller, law_of, some
-from pipeline.aggregate.tables import judged, keyed_table
+from pipeline.aggregate.tables import judged, keyed_table, ruling
 from pipeline.charts import Panel, Series, Table
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.constants import gap_exponent
@@ -63,35 +64,41 @@ def _is_border(result: PointResult) -> bool:
     return result.notes.get(names.REGIME) == Verdict.BORDER
 
 
-def _is_transient(result: PointResult) -> bool:
-    """The laws set in long after a method has reached its pace."""
-    return (
-        result.number("horizon") * min(result.number("step_size"), 1)
-        < _SETTLED * law_of(result).memory
-    )
+def _obstacle(result: PointResult, tolerance: float) -> str | None:
+    """Why the law cannot be held against this point, whatever its curve is."""
+    if (cause := result.notes[names.ENDED_BY]) != "none":
+        return f"the {cause} ends the power law"
+    law, horizon, step_size = law_of(result), result.number("horizon"), result.number("step_size")
+    if law.settling(step_size) > horizon ** (2 / 3):
+        return "the top mode's own transient, at this step size, outlasts the start of the fit"
+    # The fit of a steep curve is the more sensitive to a shift in k by a few steps.
+    steepness = result.metrics[names.EXPONENT_PREDICTED] / (100 * tolerance)
+    if horizon * min(step_size, 1) < _SETTLED * law.memory * max(steepness / 2, 1):
+        return "the horizon is too short for the law"
+    return None
+
+
+def _constant_error(result: PointResult) -> float:
+    """It is taken on the trend, as the last gap alone can be anywhere in an oscillation."""
+    steps, log_trend = (column[-10:] for column in smoothed(result))
+    return abs(float(np.expm1(np.mean(log_trend - np.interp(steps, *result.curves[names.LAW])))))
 
 
 def _row(result: PointResult, tolerance: float) -> Row:
-    metrics = result.metrics
-    fitted, predicted = metrics.get(names.EXPONENT), metrics.get(names.EXPONENT_PREDICTED)
-    ratio = metrics.get(names.LAW_RATIO)
-    lacking = (
-        result.why_not(names.FIT) or f"no prediction: {result.why_not(names.REGIME, names.LAW)}"
+    fitted, predicted, ratio = map(
+        result.metrics.get, (names.EXPONENT, names.EXPONENT_PREDICTED, names.LAW_RATIO)
     )
-    outcome = judged(fitted, predicted, tolerance, lacking)
-    verdict, reason = outcome["verdict"], outcome["reason"]
+    row = {**result.keys, "omega": omega(result)}
+    row |= {"exponent": fitted, "exponent_predicted": predicted, "law_ratio": ratio}
     if _is_border(result):
-        verdict, reason = Verdict.BORDER, "ω is near a change of regime"
-    elif (cause := result.notes[names.ENDED_BY]) != "none" and verdict != Verdict.INSUFFICIENT:
-        verdict, reason = Verdict.INSUFFICIENT, f"the {cause} ends the power law"
-    elif (
-        verdict == Verdict.RECOVERED
-        and "alpha" in result.keys
-        and ratio
-        and abs(ratio - 1) > _CONSTANT_TOLERANCE
-    ):
-        verdict, reason = Verdict.MISMATCH, f"the constant is off by {ratio - 1:.1%}"
-    if verdict == Verdict.MISMATCH and _is_transient(result):
-        verdict, reason = Verdict.INSUFFICIENT, f"the horizon is too short for the law: {reason}"
-    found = {"exponent": fitted, "exponent_predicted": predicted, "law_ratio": ratio}
-    return {**result.keys, "omega": omega(result), **found, "verdict": verdict, "reason": reason}
+        return row | ruling(Verdict.BORDER, "ω is near a change of regime")
+    if predicted is None:
+        reason = result.why_not(names.REGIME, names.LAW)
+        return row | ruling(Verdict.INSUFFICIENT, f"no prediction: {reason}")
+    if obstacle := _obstacle(result, tolerance):
+        return row | ruling(Verdict.INSUFFICIENT, obstacle)
+    outcome = judged(fitted, predicted, tolerance, result.why_not(names.FIT))
+    off = _constant_error(result) if ratio and "alpha" in result.keys else 0
+    if outcome["verdict"] == Verdict.RECOVERED and off > _CONSTANT_TOLERANCE:
+        return row | ruling(Verdict.MISMATCH, f"the constant is off by {off:.1%}")
+    return row | outcome

@@ -100,8 +100,8 @@ def _exponents(groups: Sequence[Group]) -> Chart:
 
 def _regimes(groups: Sequence[Group]) -> Chart:
     caption = (
-        "Gradient descent's regimes. Colour shows the share of the gap that the ridge leaves, by the law: the "
-        "power law holds on the left, and convergence is exponential on the right."
+        "Gradient descent's regimes. Colour shows the share of the gap that the ridge leaves, by "
+        "the law: the power law holds on the left, and convergence is exponential on the right."
     )
     omegas = [group.transition.exponent or 0 for group in groups]
     if not groups or max(omegas) < 1.1 * min(omegas):

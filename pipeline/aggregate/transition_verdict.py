@@ -228,7 +228,7 @@ def _has_late_knees(group: Group) -> bool:
 
 
 def _judge(group: Group, prediction: Prediction, collapse_excess: float) -> Row:
-    """A number agrees within its tolerance, and refutes past that plus twice the law's own error."""
+    """A number agrees within its tolerance, and refutes once it is two own errors further."""
     tolerances, collapse_tolerance = _tolerances(group, prediction)
     agreeing, misses = [], []
     if prediction.error > _LARGEST_ERROR:

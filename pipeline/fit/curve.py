@@ -9,13 +9,15 @@ from pipeline.numerics import LOG_2, Floats, log, spread
 from pipeline.records import Curve, Cutoff, Estimate, Fit, Inapplicable, Trajectory, names
 
 _MIN_POINTS = 8
-_TRIAL_POINTS = 24  # enough to tell one bend from the other
-_WINDOW_STARTS = (1 / 3, 1 / 2, 2 / 3)  # shares of the usable range of log k
-_STEEPEST = 8.0  # beyond this local exponent an exponential tail teaches nothing new
-_BEND_GAIN = 3.0  # a bend must cut the residual this many times, or it is only a wiggle
-_TRANSIENT_GAIN = 2.0  # likewise for each later start of the window
-_FLATTEST = -10.0  # a lower exponent only imitates a plain exponential
-_FARTHEST_KNEE = 10.0  # a knee more horizons away than this has not been seen
+_TRIAL_POINTS = 24  # These are enough to tell one bend from the other.
+_WINDOW_STARTS = (1 / 3, 1 / 2, 2 / 3)  # These are shares of the usable range of log k.
+_STEEPEST = 8.0  # Beyond this local exponent, an exponential tail teaches nothing new.
+_BEND_GAIN = 3.0  # A bend must cut the residual this many times, or it is only a wiggle.
+_TRANSIENT_GAIN = 2.0  # So must each later start of the window.
+_FLAT = 5e-3  # A lower exponent takes 1% off the gap in a decade.
+_LARGEST_RESIDUAL = 0.3  # A curve that strays further, in the logarithm, has another shape.
+_EARLIEST_KNEE = 4.0
+_FARTHEST_KNEE = 10.0  # A knee more horizons away than this has not been seen.
 
 
 def fit_trajectory(trajectory: Trajectory, accuracy: float = 0.0) -> Fit:
@@ -40,10 +42,20 @@ def fit_power_law(curve: Curve) -> Fit:
     if fit.knee is None and fit.exponent.value <= 0:
         # A negative exponent describes a plateau before a knee, and without the knee, nothing.
         fit = _fit_windows(windows, fit_model(*windows[0], Cutoff.NONE), curve.steps[-1])
-    value, _, high = fit.exponent
-    if value < _FLATTEST or high - value > max(abs(value), 0.5):
-        raise Inapplicable("no stretch of the curve follows a power law")
+    _require_power_law(fit)
     return fit
+
+
+def _require_power_law(fit: Fit) -> None:
+    value, margin = fit.exponent.value, fit.exponent.high - fit.exponent.value
+    if fit.knee is None and value < _FLAT:
+        raise Inapplicable("the curve does not fall")
+    # With no falling stretch before the knee, the exponent shows only in the exponential's
+    # prefactor. That is enough only where the shape fits closely, as it does on a Zipf spectrum.
+    hidden = fit.knee is not None and (value <= 0 or fit.knee.value < _EARLIEST_KNEE)
+    widest = 0.05 * max(abs(value), 0.2) if hidden else max(value, 0.5)
+    if margin > widest or fit.residual > _LARGEST_RESIDUAL * max(value / 5, 1):
+        raise Inapplicable("no stretch of the curve follows a power law")
 
 
 def _fit_windows(windows: list[Curve], widest: Fitted, horizon: float) -> Fit:

@@ -24,6 +24,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "dashed": {"linewidth": 0.8, "linestyle": (0, (5, 4)), "zorder": 3},
     "dotted": {"linewidth": 1.5, "linestyle": ":"},
     "dots": {"linestyle": "none", "marker": "o", "markersize": 3.8, "markeredgewidth": 0},
+    "squares": {"linestyle": "none", "marker": "s", "markersize": 9, "markeredgewidth": 0},
     "rings": {"linestyle": "none", "marker": "o", "markersize": 6, "markerfacecolor": "none"},
 }
 _RC: dict[Any, Any] = {

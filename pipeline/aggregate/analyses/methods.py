@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from pipeline.aggregate import plots
 from pipeline.aggregate.analyses import transition
 from pipeline.aggregate.exponents import omega
@@ -17,11 +19,12 @@ from pipeline.aggregate.groups import (
     varying,
 )
 from pipeline.aggregate.tables import keyed_table
-from pipeline.aggregate.transition_answer import outcome
+from pipeline.aggregate.transition_answer import outcome, span
+from pipeline.aggregate.transition_prediction import lambda_k
 from pipeline.aggregate.transition_verdict import examine_all
 from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.numerics import LOG_10
-from pipeline.records import PointResult, names
+from pipeline.records import Key, PointResult, names
 
 _TIE = 0.01  # Final gaps within this many orders of magnitude are a tie.
 _ARITHMETIC = "optimizer.arithmetic"
@@ -45,14 +48,15 @@ def analyse(results: Results) -> Findings:
     ridges = transition.findings(groups, results)
     winners, pairs = _winners(points), _rounding_pairs(points)
     caption = (
-        "The method with the lowest final gap, each at its own default step. The lead over the next "
-        "is in orders of magnitude. The law names the lowest among the methods whose constant it knows."
+        "The method with the lowest final gap, each at its own default step. The lead over the "
+        "next is in orders of magnitude. The law names the lowest of the methods whose constant "
+        "it knows."
     )
     tables = {
         **ridges.tables,
         "winners": keyed_table("Which method ends lowest", winners, _WINNERS, caption, results),
     }
-    charts = [*ridges.charts[:1], _phases(winners), *ridges.charts[1:]]
+    charts = [*ridges.charts[:1], _phases(winners, points), *ridges.charts[1:]]
     if pairs:
         tables["rounding"] = _rounding_table(pairs, results)
         charts.insert(2, _rounding_chart(pairs))
@@ -106,15 +110,22 @@ def _lowest(row: Row) -> str:
     return str(row["winner"]) if row["log10_lead"] > _TIE else tied
 
 
-def _phases(rows: Sequence[Row]) -> Chart:
+def _phases(rows: Sequence[Row], points: Results) -> Chart:
     placed = [row for row in rows if row["omega"] and "lambda_k" in row]
     weakest = min((row["lambda_k"] for row in placed if row["lambda_k"]), default=1)
     cells = defaultdict(list)
+    colours = {name: i for i, name in enumerate(dict.fromkeys(p.keys["optimizer"] for p in points))}
     for row in placed:
         cells[_lowest(row)].append((row["lambda_k"] or weakest / 10, row["omega"]))
     lines = [
-        Series([x for x, _ in at], [y for _, y in at], name, "dots", colour)
-        for colour, (name, at) in enumerate(cells.items())
+        Series(
+            [x for x, _ in at],
+            [y for _, y in at],
+            name,
+            "squares",
+            colours.setdefault(name, len(colours)),
+        )
+        for name, at in cells.items()
     ]
     panel = Panel(
         "λk/L at the horizon (the first column has no ridge)",
@@ -123,17 +134,30 @@ def _phases(rows: Sequence[Row]) -> Chart:
         yscale="linear",
     )
     caption = (
-        "The phase diagram: the method with the lowest final gap, for each spectrum and ridge."
+        "The phase diagram shows the method with the lowest final gap, for each spectrum and "
+        "ridge. Beside it are the final gaps on one spectrum: acceleration starts far ahead, "
+        "but a ridge gives gradient descent the steeper exponential."
     )
-    return Chart("phases", caption, [panel] if placed else [])
+    return Chart("phases", caption, [panel, _finals(placed[0], points, colours)] if placed else [])
+
+
+def _finals(row: Row, points: Results, colours: dict[Key, int]) -> Panel:
+    problem = {key: row.get(key) for key in ("problem", "alpha", "beta", "horizon")}
+    lines = []
+    for runs in grouped(points, "lambda_k"):
+        if all(runs[0].keys.get(key) == value for key, value in problem.items()):
+            x, y = np.transpose(sorted((lambda_k(p), _final(p, names.GAP) / LOG_10) for p in runs))
+            name = runs[0].keys["optimizer"]
+            lines.append(Series(x, y, str(name), "line", colours[name]))
+    title = f"At ω = {row['omega']:.3g}"
+    return Panel("λk/L at the horizon", "log₁₀ of the final gap", lines, title, "linear", "linear")
 
 
 def _who_wins(rows: Sequence[Row]) -> str:
     clauses = []
     for name, count in Counter(map(_lowest, rows)).most_common():
         ridges = [row.get("lambda_k", 0) for row in rows if _lowest(row) == name]
-        span = " to ".join(dict.fromkeys(f"{ridge:g}" for ridge in (min(ridges), max(ridges))))
-        clauses.append(f"{name} in {count} (λk = {span})")
+        clauses.append(f"{name} in {count} (λk = {span(ridges, 'g')})")
     return (
         f"Of {len(rows)} problems, the lowest final gap is that of {'; of '.join(clauses)}."
         if rows

@@ -36,8 +36,8 @@ _COLUMNS = {
 }
 _CAPTION = (
     "Each schedule at the longest horizon and at its best step size, which is read off a parabola "
-    "through the grid's best three. The exponent is that of the best final gap against the horizon, "
-    "between the two longest; the verdict is on it."
+    "through the grid's best three. The exponent is that of the best final gap against the "
+    "horizon, between the two longest; the verdict is on it."
 )
 
 
@@ -155,7 +155,8 @@ def _answer(rows: Sequence[Row], labels: Sequence[str]) -> str:
         return "No point has a result."
     first = rows[0]
     sentences = [
-        f"After {first['horizon']:g} steps, {labels[0]} ends lowest, at a gap of {first['gap']:.2g} with the step size {first['best_step_size']:.2g}."
+        f"After {first['horizon']:g} steps, {labels[0]} ends lowest, at a gap of "
+        f"{first['gap']:.2g} with the step size {first['best_step_size']:.2g}."
     ]
     others = [
         f"{label} {row['gap'] / first['gap']:.3g} times"
@@ -171,6 +172,7 @@ def _answer(rows: Sequence[Row], labels: Sequence[str]) -> str:
     ]
     if exponents:
         sentences.append(
-            f"The best final gap falls as a power of the horizon, with the exponent {', '.join(exponents)}."
+            "The best final gap falls as a power of the horizon, with the exponent "
+            f"{', '.join(exponents)}."
         )
     return " ".join(sentences)

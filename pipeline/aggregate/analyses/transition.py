@@ -30,9 +30,10 @@ _COLUMNS = {
 }
 _CAPTION = (
     "Each measurement comes from the curves alone, and stands beside the law's prediction. The "
-    "ridge acts through λk^p, and the crossover is the λk that halves the final gap. An exponential "
-    "end has a rate, per unit of λk, and any other end a late exponent. The collapse error is the "
-    "largest |log(measured / master curve)|."
+    "ridge acts through λk^p, and the crossover is the λk that halves the final gap. An "
+    "exponential end has a rate, per unit of λk, and any other end a late exponent. Nesterov's "
+    "method has a middle exponent between its two knees. The collapse error is the largest "
+    "|log(measured / master curve)|."
 )
 
 

@@ -65,7 +65,7 @@ class DescentLaw(_Flow):
         super().require(constants, omega)
 
     def finite_crossover(self, constants: Constants) -> float | None:
-        """A sample lacks the deep modes through which a weak ridge acts, so its crossover is late."""
+        """A sample lacks the deep modes through which a weak ridge acts, so it crosses late."""
         spectrum, horizon = constants.problem, constants.recurrence.horizon
         if not isinstance(spectrum, Spectrum):
             return None
