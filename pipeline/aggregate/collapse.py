@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline, PchipInterpolator
+from scipy.optimize import brentq
 
 from pipeline.fit.curve import local_exponents
 from pipeline.numerics import LOG_2, LOG_10, Floats
@@ -92,18 +93,15 @@ def along_runs(
     halvings = {key: step for key, r in ratios.items() if (step := _step_at(r, -LOG_2))}
     # A measured p is rounded, as an error in it would grow over the decades to the horizon.
     rounded = power and (round(power) if abs(power - round(power)) < 0.02 * power else power)
-    rounded, crossover = rounded or form.classical, None
-    if not form.collapsing:
-        crossover = _halving_ridge({key: ratio.log_ratio[-1] for key, ratio in ratios.items()})
-    elif rounded and halvings:
-        crossover = min(halvings) * (halvings[min(halvings)] / horizon) ** rounded
-
-    stretch = (
-        min(rounded or 1, 1) if form.collapsing else 1
-    )  # Decaying steps stretch an exponential.
+    rounded = rounded or form.classical
+    stretch = min(rounded or 1, 1) if form.collapsing else 1  # Decaying steps stretch the end.
     depths = {key: _depth(ratio, max(stretch, 0.1)) for key, ratio in ratios.items()}
     key = _deep_enough(ratios, depths, rounded == 1 and form.collapsing)
-    rate = _rate(ratios[key], depths[key], stretch, horizon)
+    rate, crossover = _rate(ratios[key], depths[key], stretch, horizon), None
+    if not form.collapsing:
+        crossover = _halving_ridge({key: r.log_ratio[-1] for key, r in ratios.items()}, rate)
+    elif rounded and halvings:
+        crossover = min(halvings) * (halvings[min(halvings)] / horizon) ** rounded
     if rate is None:
         late = _late_exponent(curves[max(ratios)])
         return Transition(exponent, power, crossover, late_exponent=late, ratios=ratios)
@@ -130,16 +128,16 @@ def across_horizons(finals: Mapping[float, Curve]) -> Transition:
         {key: r.log_ratio[r.steps == horizon][0] for key, r in ratios.items() if horizon in r.steps}
         for horizon in horizons[-2:]
     )
-    crossover, exponent, power = _halving_ridge(last), None, None
-    if earlier:
-        span, before = math.log(horizons[-1] / horizons[-2]), _halving_ridge(earlier[0])
-        exponent = float(log_gaps[-2] - log_gaps[-1]) / span
-        power = 1 + math.log(before / crossover) / span if before and crossover else None
     deep = {key: value for key, value in last.items() if value < -LOG_2}
-    rate = None
+    exponent = power = rate = None
     if len(deep) >= 3 and min(deep.values()) < -_EXPONENTIAL_FROM:
         x, y = np.transpose(list(deep.items())[-4:])
         rate = _decay(x, y, len(x))
+    crossover = _halving_ridge(last, rate)
+    if earlier:
+        span, before = math.log(horizons[-1] / horizons[-2]), _halving_ridge(earlier[0], rate)
+        exponent = float(log_gaps[-2] - log_gaps[-1]) / span
+        power = 1 + math.log(before / crossover) / span if before and crossover else None
     return Transition(exponent, power, crossover, rate, ratios=ratios)
 
 
@@ -172,15 +170,26 @@ def _time_exponent(ratios: Mapping[float, Ratio]) -> float | None:
     return None
 
 
-def _halving_ridge(finals: Mapping[float, float]) -> float | None:
-    """Between the ridges on either side of it, along a curve that these coordinates straighten."""
-    falling = {key: value for key, value in finals.items() if value < -1e-9}
-    x, y = np.log(list(falling)), np.log(-np.array(list(falling.values())) / LOG_2)
-    past = int(np.searchsorted(y, 0))
-    if not 0 < past < len(x) or np.any(np.diff(y) <= 0):
+def _halving_ridge(finals: Mapping[float, float], rate: float | None = None) -> float | None:
+    """Between the ridges on either side of it, in coordinates that straighten the curve.
+
+    Apart from its exponential, a ridge leaves a mean of σ/(σ + λ) over the modes. The odds of that
+    share are nearly a power of λ.
+    """
+    rate = rate or 0.0
+    log_shares = {key: value + rate * key for key, value in finals.items() if rate * key < 7}
+    keys = np.array([key for key, value in log_shares.items() if -30 < value < -1e-9])
+    excess = np.array([finals[key] for key in keys]) + LOG_2
+    past = int(np.sum(excess > 0))
+    if not 0 < past < len(keys) or np.any(np.diff(excess) >= 0):
         return None
-    around = slice(max(past - 2, 0), past + 2)
-    return math.exp(CubicSpline(y[around], x[around])(0))
+    around = keys[max(past - 2, 0) : past + 2]
+    log_odds = CubicSpline(np.log(around), [np.log(np.expm1(-log_shares[key])) for key in around])
+
+    def above_half(key: float) -> float:
+        return float(LOG_2 - np.logaddexp(0, log_odds(math.log(key))) - rate * key)
+
+    return float(brentq(above_half, keys[past - 1], keys[past], xtol=1e-300))
 
 
 def _at_halvings(curve: Curve) -> Floats:

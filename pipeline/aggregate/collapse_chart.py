@@ -1,6 +1,6 @@
 """The collapse: every ridge's curve over the curve without one, in the method's own variable."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import StrEnum
@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from pipeline.aggregate.collapse import Ratio
-from pipeline.aggregate.groups import name_by, some, varying
+from pipeline.aggregate.groups import method_name, name_by, some
 from pipeline.aggregate.transition_verdict import Group, is_model
 from pipeline.charts import Chart, Panel, Series
 from pipeline.numerics import Floats, exp
@@ -25,20 +25,18 @@ _CAPTION = (
 
 class Ending(StrEnum):
     EXPONENTIAL = "to exponential decay"
-    TWO_KNEES = "to a second power law, then exponential"
+    TWO_KNEES = "a power law, then exponential"
     POWER_LAW = "to a second power law"
-    FASTER = "to a fall faster than any power"
+    FASTER = "faster than any power"
     NONE = "the ridge changes nothing"
     UNKNOWN = "past the knee"
 
 
 def collapse_chart(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Chart:
     bent = [group for group in groups if group.transition.ratios]
-    methods = [{k: v for k, v in g.row.items() if k.startswith("optimizer")} for g in bent]
-    axes = varying(methods)
-    families = defaultdict(list)
-    for group, method in zip(bent, methods, strict=True):
-        families[name_by(method, axes or ["optimizer"])].append(group)
+    families, points = defaultdict(list), [group.points[0] for group in bent]
+    for group in bent:
+        families[method_name(group.points[0], points)].append(group)
     if len(families) > 1:
         return Chart("collapse", _CAPTION, _side_by_side(families))
     if not bent:
@@ -82,40 +80,48 @@ def variable(power: float) -> str:
 
 
 def _side_by_side(families: dict[str, list[Group]]) -> list[Panel]:
+    """Each method has a panel, and shows the same spectra as the others where it can."""
+
+    def spectrum(group: Group) -> str:
+        return name_by(group.row, ["alpha", "beta"] if "alpha" in group.row else ["problem"])
+
+    kinds = {name: _commonest_kind(members) for name, members in families.items()}
+    counts = Counter(spectrum(group) for kind in kinds.values() for group in kind)
     panels, colours = [], dict[str, int]()
-    for name, members in list(families.items())[:9]:
-        shown, lines = _typical(members), []
-        for group in shown:
-            spectrum = name_by(
-                group.row, ["alpha", "beta"] if "alpha" in group.row else ["problem"]
+    for name, kind in kinds.items():
+        shown = _typical([g for g in kind if counts[spectrum(g)] == max(counts.values())] or kind)
+        lines = [
+            line
+            for group in shown
+            for line in _lines(
+                group, spectrum(group), colours.setdefault(spectrum(group), len(colours))
             )
-            lines += _lines(group, spectrum, colours.setdefault(spectrum, len(colours)))
-        x = np.concatenate([np.asarray(line.x) for line in lines])
-        limits = max(x.min(), 1e-3), min(x.max(), 1e7)
+        ]
+        # A momentum method's first knee comes early, so its curves have far to fall.
+        lowest = 1e-14 if power_of(shown[0]) == 2 else 1e-7
+        x, y = np.hstack([(line.x, line.y) for line in lines])
+        limits = min(x[y < 0.97].min(initial=1), 1) / 30, x[y > lowest].max(initial=1) * 3
         title = f"{name}:\n{ending(shown[0])}"
         panels.append(
-            Panel(
-                _variable(shown[0]),
-                RATIO,
-                lines,
-                title,
-                xlim=limits if limits[0] < limits[1] else None,
-                ylim=(1e-7, 3),
-            )
+            Panel(_variable(shown[0]), RATIO, lines, title, xlim=limits, ylim=(lowest, 3))
         )
     return panels
 
 
-def _typical(groups: Sequence[Group]) -> list[Group]:
-    """A few groups with distinct exponents, among those with the commonest variable and ending."""
+def _commonest_kind(groups: Sequence[Group]) -> list[Group]:
+    """The groups that share the commonest variable and ending, and so can share axes."""
     kinds = defaultdict(list)
     for group in [g for g in groups if g.row["verdict"] == Verdict.RECOVERED] or groups:
         kinds[_variable(group), ending(group)].append(group)
-    commonest = max(
+    return max(
         kinds.values(),
         key=lambda kind: (bool(kind[0].predicted.time_exponent), len(kind) * power_of(kind[0])),
     )
-    distinct = {round(group.transition.exponent or 0, 2): group for group in commonest}
+
+
+def _typical(groups: Sequence[Group]) -> list[Group]:
+    """A few groups of one kind, with distinct exponents."""
+    distinct = {round(g.transition.exponent or 0, 2): g for g in _commonest_kind(groups)}
     return some([distinct[exponent] for exponent in sorted(distinct)], 3)
 
 
@@ -131,13 +137,13 @@ def _coordinates(group: Group, ratio: Ratio, power: float) -> tuple[Floats, Floa
 
 
 def _lines(group: Group, name: str, colour: int) -> list[Series]:
-    exponent, power, lines = group.transition.exponent, power_of(group), []
+    power, lines = power_of(group), []
     for ratio in some(list(group.transition.ratios.values()), 12):
         x, log_ratio = _coordinates(group, ratio, power)
         stride = -4 if len(x) > 12 else -1
         lines.append(Series(x[::stride], exp(log_ratio[::stride]), name, "dots", colour))
     masters = [_coordinates(group, ratio, power) for ratio in group.predicted.ratios.values()]
-    if masters and exponent:
+    if masters:
         # Under Nesterov's method the ridges part again at the second knee, and the weakest is last.
         x, log_ratio = masters[0] if group.predicted.middle_exponent else np.hstack(masters)
         lines.append(Series(np.sort(x), exp(log_ratio[np.argsort(x)]), _MASTER, "dashed"))

@@ -27,6 +27,12 @@ def omega(result: PointResult) -> float | None:
     return None if alpha is None or beta is None else gap_exponent(alpha, beta)
 
 
+def alpha_margin(result: PointResult) -> float:
+    """Half the width of the interval of a sample's α. Its spectrum's steps make it wide."""
+    low, high = (result.metrics.get(key, 0) for key in names.interval(names.ALPHA))
+    return (high - low) / 2
+
+
 def exponent_table(results: Results, tolerance: float) -> Table:
     caption = (
         f"ω is gradient descent's exponent. Exponents are held to ±{tolerance}, and constants to "

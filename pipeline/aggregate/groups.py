@@ -85,6 +85,16 @@ def labeller(results: Results, *across: str) -> Callable[[PointResult], str]:
     return lambda result: name_by(shared_keys(result, *across), axes)
 
 
+def method_name(result: PointResult, among: Results) -> str:
+    """The optimizer, with the settings that tell it from the same optimizer in other points."""
+    variants = [
+        {key: value for key, value in other.keys.items() if key.startswith("optimizer")}
+        for other in among
+        if other.keys["optimizer"] == result.keys["optimizer"]
+    ]
+    return name_by(result.keys, ["optimizer", *varying(variants)])
+
+
 def log_slope(x: Sequence[float], y: Sequence[float]) -> float | None:
     """The exponent of y against x, if there are three points to tell it."""
     return float(np.polyfit(np.log(x), np.log(y), 1)[0]) if len(set(x)) >= 3 else None

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.aggregate.collapse import Form, Ratio, Transition, across_horizons, measure
+from pipeline.aggregate.exponents import alpha_margin
 from pipeline.aggregate.groups import Results, Row, grouped, is_stretched, law_of, shared_keys
 from pipeline.aggregate.tables import ruling
 from pipeline.aggregate.transition_prediction import Prediction, by_horizon, lambda_k, predict
@@ -38,6 +39,7 @@ _BARE_EXPONENT = 0.05  # A law with no master curve has no known error term eith
 _SHORTEST_RUN = 1000  # Before this many classical steps, the law's 1/k terms show.
 _LARGEST_ERROR = 0.25  # Past this, the law's first error term no longer tells how wrong it is.
 _TOO_SHORT = "the horizon is too short for an asymptotic law"
+_TOO_COARSE = "the sample's spectrum falls in too few steps to show its exponent"
 _BORDER = Verdict.BORDER, "ω is near a border between two regimes, and both show"
 _FEWEST_MODES = 15  # With fewer, the curve shows each one's own decay.
 
@@ -141,12 +143,19 @@ def _predict(points: Results, found: Transition) -> Prediction:
     limit = replace(
         prediction.limit, exponent=exponent, crossover=crossover or prediction.limit.crossover
     )
-    return Prediction(limit, replace(rehearsal, exponent=exponent))
+    return Prediction(limit, replace(rehearsal, exponent=exponent and exponent + _ripple(least)))
+
+
+def _ripple(result: PointResult) -> float:
+    """How far the steps in a sample's spectrum can move the exponent 1 − (1 − β)/α of its curve."""
+    return alpha_margin(result) / (2 * result.metrics.get(names.ALPHA, 1) ** 2)
 
 
 def _obstacle(least: PointResult, prediction: Prediction) -> str | None:
     """Why the law cannot be held against these points, whatever their curves are."""
     law, horizon, step_size = law_of(least), least.number("horizon"), least.number("step_size")
+    if not is_model(least) and _ripple(least) > 2 * _SAMPLE_EXPONENT:
+        return _TOO_COARSE
     if step_size == law.stability_limit:
         return f"at step_size={step_size:g} the top mode never shrinks"
     reached = 2 * least.metrics[names.STEP] * law.time(np.array([horizon]))[0]
@@ -206,9 +215,10 @@ def _tolerances(group: Group, prediction: Prediction) -> tuple[dict[str, float],
     if is_model(least):
         predicted = {name: value for name, value in TOLERANCES.items() if getattr(limit, name)}
         return predicted, _OSCILLATING_COLLAPSE if group.law.oscillates else _COLLAPSE
-    own = {"exponent": _SAMPLE_EXPONENT / limit.exponent} if limit.exponent else {}
+    margin = max(_SAMPLE_EXPONENT, 1.01 * _ripple(least))
+    own = {"exponent": margin / limit.exponent} if limit.exponent else {}
     own |= {"crossover": _SAMPLE_CROSSOVER} if names.CROSSOVER_PREDICTED in least.metrics else {}
-    return own, _SAMPLE_COLLAPSE
+    return own, _SAMPLE_COLLAPSE + 4 * _ripple(least)
 
 
 def _own_error(name: str, group: Group, prediction: Prediction) -> float:
@@ -272,6 +282,9 @@ def _wanted(group: Group, prediction: Prediction, lacking: Sequence[str]) -> str
             "the schedule is stretched to the horizon, so the grid needs several horizons, "
             "as in horizon=1e6,1e8"
         )
+    if not is_model(group.points[0]):
+        near = f"the grid needs ridges close to λk = {prediction.limit.crossover or 0.1:.2g}"
+        return _TOO_COARSE if "exponent" in lacking else f"{near} on both sides, for the crossover"
     if shown := [name for name in lacking if getattr(prediction.rehearsal, name, None)]:
         words = " and the ".join(name.replace("_", " ") for name in shown)
         return f"at this horizon the law's own error hides the {words}"

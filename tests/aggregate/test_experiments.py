@@ -66,10 +66,47 @@ def test_finite_size():
     assert rows.measured["Zipf law's error"].iloc[1] == approx(0.2 * 4.4375 * 1e6**-0.2, rel=0.1)
 
 
+def test_methods():
+    found = tables("methods", "beta=1", "optimizer=gd,nesterov,heavy_ball", "lambda_k=0,0.1,1,100")
+    assert list(found["transition"].time_exponent) == approx([1, 2, 2], rel=0.002)
+    # The two cross where exp(−2λk)/k meets exp(−λk)/k^(5/2), near λk = 45.
+    assert list(found["winners"].winner[1:]) == ["nesterov", "nesterov", "gd"]
+    assert found["winners"].log10_lead[0] < 1e-4
+
+
+def test_conjugate_gradients_among_the_methods():
+    found = tables("methods", "beta=1", "optimizer=cg", "horizon=300")
+    (exact,), (rounding,) = found["transition"].itertuples(), found["rounding"].itertuples()
+    assert (exact.exponent, exact.time_exponent) == approx((4, 4), rel=0.02)
+    assert 2 < rounding.rounded_exponent < 2.6 and rounding.gap_ratio > 30
+
+
+def test_schedules():
+    smaller = "optimizer.schedule=constant,cosine", "horizon=1e6,1e8", "checkpoints=20"
+    rows = tables("schedules", *smaller)["schedules"].set_index("optimizer.schedule")
+    assert dict(rows.exponent) == approx({"cosine": 0.6, "constant": 0.5}, abs=0.01)
+    # A constant step leaves 1/(6γk) of the start and γ ζ(3/2)/4 of the noise, at k = 10⁸.
+    assert rows.gap["constant"] == approx(2 * math.sqrt(2.6124 / 24e8), rel=0.03)
+    assert rows.over_lowest["cosine"] == 1
+
+
 def test_nonsmooth():
     found = tables("nonsmooth", "horizon=100,300,1000", "problem.dataset=diabetes")
     assert found["worst_case"].measured.to_numpy() == approx(0.5, abs=0.003)
     assert found["subgradient"].looseness.between(2, 1e4).all()
+
+
+def test_a_samples_crossover_is_predicted_and_does_not_depend_on_the_grid():
+    sample = "problem.m=2", "problem.s=0", "problem.n=600", "problem.d=600", "seed=101"
+    for grid in ("0,0.01,0.03,0.1,0.3,10", "0,0.05,0.5,5"):
+        (row,) = tables("random_features", *sample, f"lambda_k={grid}")["transition"].itertuples()
+        assert row.crossover == approx(row.crossover_predicted, rel=0.01)
+        assert row.crossover > 1.4 * 0.06115  # This is the crossover of the infinite model.
+
+
+def test_a_sample_with_too_few_steps_in_its_spectrum_decides_nothing():
+    found = tables("random_features", "problem.m=5", "problem.n=800", "problem.d=800")
+    assert {table.verdict[0] for table in found.values()} == {"insufficient"}
 
 
 def test_random_features():

@@ -6,7 +6,7 @@ import pytest
 
 import pipeline
 from pipeline.aggregate.analyses.transition import analyse
-from pipeline.aggregate.collapse import measure
+from pipeline.aggregate.collapse import Form, measure
 from tests.support import run
 
 GRID = (0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
@@ -52,7 +52,7 @@ def test_the_measurement_needs_no_label_but_lambda_k():
             result, keys={}, metrics=fitted, curves={"optimize/gap": result.curves["optimize/gap"]}
         )
 
-    found = measure(dict(zip(GRID, map(blinded, group()), strict=True)))
+    found = measure(dict(zip(GRID, map(blinded, group()), strict=True)), Form())
     assert (found.exponent, found.crossover, found.rate) == pytest.approx(
         (1, 0.267418 / 2, 2), rel=1e-3
     )
@@ -103,8 +103,11 @@ def test_other_grids_recover_it_too(grid):
         ({"step_size": 3}, "diverged"),
         ({"step_size": 2}, "never shrinks"),
         ({"alpha": 10}, "too few modes"),
-        ({"optimizer": "nesterov", "horizon": 1000, "beta": 2}, "border"),
-        ({"optimizer": "nesterov", "horizon": 2000}, "no prediction"),
+        ({"step_size": 1.9999}, "transient"),
+        ({"grid": (0, 0.01, 1, 3000), "horizon": 2000}, "the grid needs"),
+        ({"optimizer": "nesterov", "horizon": 500}, "too short"),
+        ({"optimizer_schedule": "inverse"}, "no prediction"),
+        ({"optimizer_schedule": "cosine"}, "several horizons"),
     ],
     ids=str,
 )
@@ -113,9 +116,74 @@ def test_what_the_law_does_not_cover_is_no_mismatch(keys, reason):
     assert row["verdict"] == "insufficient" and reason in row["reason"]
 
 
-def test_no_rate_or_crossover_is_quoted_where_it_has_no_meaning():
-    assert verdict(group(optimizer="averaged_gd"))["rate"] is None
-    assert (
-        verdict(group((0, 0.001, 1), optimizer="nesterov", horizon=1000, beta=2))["crossover"]
-        is None
+FAR = (0, 0.1, 1, 30)
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "beta", "expected"),
+    [
+        ("nesterov", 1, {"exponent": 2, "time_exponent": 2, "middle_exponent": 3, "rate": 1}),
+        ("nesterov", 6, {"exponent": 5, "time_exponent": 1, "rate": 1}),
+        ("heavy_ball", 1, {"exponent": 2, "time_exponent": 2, "late_exponent": 3}),
+        ("heavy_ball", 6, {"exponent": 3, "late_exponent": 3}),
+        ("averaged_gd", 1, {"exponent": 1, "time_exponent": 1, "late_exponent": 2}),
+        ("sgd", 1, {"exponent": 1, "time_exponent": 1, "rate": 0.5}),
+    ],
+)
+def test_each_method_has_its_own_transition(optimizer, beta, expected):
+    row = verdict(group(FAR, optimizer=optimizer, beta=beta, horizon=1e12))
+    assert row["verdict"] == "recovered"
+    for name in ("exponent", "time_exponent", "middle_exponent", "rate", "late_exponent"):
+        assert row[name] == pytest.approx(expected.get(name), rel=0.005)
+        assert row[f"{name}_predicted"] == expected.get(name)
+    assert row["crossover"] == pytest.approx(row["crossover_predicted"], rel=0.005)
+    assert row["second_knee"] == pytest.approx(row["second_knee_predicted"], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "law"),
+    [
+        ("nesterov", {"name": "heavy_ball", "r": 3}),
+        ("nesterov", {"name": "nesterov", "r": 3.2}),
+        ("heavy_ball", {"name": "nesterov", "r": 3}),
+        ("averaged_gd", {"name": "descent"}),
+        ("sgd", {"name": "descent"}),
+    ],
+    ids=str,
+)
+def test_another_methods_law_is_a_mismatch(optimizer, law):
+    results = group(FAR, optimizer=optimizer, beta=1, horizon=1e12)
+    assert verdict([replace(result, law=law) for result in results])["verdict"] == "mismatch"
+
+
+def test_a_short_run_that_can_confirm_the_law_can_also_refute_it():
+    results = group(horizon=3000)
+    assert verdict(results)["verdict"] == "recovered"
+    assert verdict([relabelled(result, beta=1.05) for result in results])["verdict"] == "mismatch"
+
+
+@pytest.mark.parametrize(("optimizer", "beta"), [("averaged_gd", 3), ("sgd", 2)])
+def test_a_border_between_regimes_is_no_mismatch(optimizer, beta):
+    assert verdict(group(FAR, optimizer=optimizer, beta=beta))["verdict"] == "border"
+
+
+def test_a_stretched_schedule_is_judged_across_horizons():
+    grid = (0, 0.1, 0.3, 1, 3, 10, 30)
+    row = verdict(
+        [r for h in (1e7, 1e9) for r in group(grid, optimizer_schedule="cosine", horizon=h)]
     )
+    assert row["verdict"] == "recovered"
+    # The mean step is a half, which halves gradient descent's rate and doubles its crossover.
+    assert (row["exponent"], row["crossover"], row["rate"]) == pytest.approx((1, 0.267418, 1), 0.01)
+
+
+def test_methods_with_the_same_exponent_each_keep_a_panel_and_their_own_ending():
+    results = [
+        result
+        for optimizer in ("averaged_gd", "sgd")
+        for result in group(FAR, optimizer=optimizer, beta=1, horizon=1e12)
+    ]
+    assert [panel.title for panel in analyse(results).charts[0].panels] == [
+        "averaged_gd:\nto a second power law",
+        "sgd:\nto exponential decay",
+    ]

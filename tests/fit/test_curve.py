@@ -74,6 +74,20 @@ def test_a_curve_with_no_power_law_gets_no_negative_exponent(problem, keys):
     assert run(problem, **keys).metrics.get("fit/exponent", 0) >= 0
 
 
+@pytest.mark.parametrize(
+    ("problem", "optimizer", "keys"),
+    [
+        ("logistic", "gd", {"lambda_k": 10}),
+        ("ordinary_least_squares", "gd", {"problem_n": 1000, "problem_replicates": 2}),
+        ("max_of_coordinates", "subgradient", {"horizon": 100}),
+        ("power_law", "gd", {"step_size": 1.9999}),
+    ],
+)
+def test_a_curve_of_another_shape_gets_no_exponent(problem, optimizer, keys):
+    result = run(problem, optimizer, **keys)
+    assert "fit/exponent" not in result.metrics and result.why_not("fit/outcome")
+
+
 def test_a_slowly_falling_curve_keeps_its_small_exponent():
     keys = {"problem_n": 500, "problem_d": 500, "problem_noise": 0.3, "horizon": 30_000}
     assert 0 < run("random_features", lambda_k=0, **keys).metrics["fit/exponent"] < 0.1

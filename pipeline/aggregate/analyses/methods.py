@@ -14,9 +14,8 @@ from pipeline.aggregate.groups import (
     converged,
     grouped,
     labeller,
-    name_by,
+    method_name,
     shared_keys,
-    varying,
 )
 from pipeline.aggregate.tables import keyed_table
 from pipeline.aggregate.transition_answer import outcome, span
@@ -44,7 +43,9 @@ _ROUNDING = {
 
 
 def analyse(results: Results) -> Findings:
-    points, groups = converged(results), examine_all(results)
+    points = converged(results)
+    # Rounding has no law, and has a table of its own.
+    groups = examine_all([r for r in results if r.keys.get(_ARITHMETIC, "exact") == "exact"])
     ridges = transition.findings(groups, results)
     winners, pairs = _winners(points), _rounding_pairs(points)
     caption = (
@@ -85,10 +86,10 @@ def _winners(points: Results) -> list[Row]:
             shared_keys(first, *own, "step_size")
             | {
                 "omega": omega(first),
-                "winner": _name(first, rivals),
-                "runner_up": _name(second, rivals),
+                "winner": method_name(first, rivals),
+                "runner_up": method_name(second, rivals),
             }
-            | {"winner_predicted": lawful and _name(lawful, rivals)}
+            | {"winner_predicted": lawful and method_name(lawful, rivals)}
             | {"log10_lead": (_final(second, names.GAP) - _final(first, names.GAP)) / LOG_10}
         )
     return rows
@@ -96,13 +97,6 @@ def _winners(points: Results) -> list[Row]:
 
 def _final(point: PointResult, curve: str) -> float:
     return float(point.curves[curve].log_values[-1])
-
-
-def _name(point: PointResult, rivals: Results) -> str:
-    variants = [
-        rival.keys for rival in rivals if rival.keys["optimizer"] == point.keys["optimizer"]
-    ]
-    return name_by(point.keys, ["optimizer", *varying(variants)])
 
 
 def _lowest(row: Row) -> str:

@@ -2,6 +2,7 @@
 
 from pipeline.aggregate import plots
 from pipeline.aggregate.analyses import transition
+from pipeline.aggregate.exponents import alpha_margin
 from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
 from pipeline.aggregate.tables import judged, keyed_table, ruling
 from pipeline.charts import Chart, Findings
@@ -63,14 +64,11 @@ def _row(result: PointResult) -> Row:
         row[f"{name}_predicted"] = result.metrics.get(prediction)
     measured = row["beta"] is not None
     row["spectrum_exponent"] = gap_exponent(row["alpha"], row["beta"]) if measured else None
-    objection = result.remarks.get(names.POWER_LAW, "the problem is not quadratic")
-    if objection != "yes":
+    if (objection := result.remarks.get(names.POWER_LAW, "the problem is not quadratic")) != "yes":
         return row | ruling(Verdict.INSUFFICIENT, objection)
-    if row["alpha_predicted"] is None:
+    if (law := row["alpha_predicted"]) is None:
         return row | ruling(None)
-    law = row["alpha_predicted"]
-    if row["alpha_high"] - row["alpha_low"] > 2 * _WIDEST * row["alpha"]:
+    if alpha_margin(result) > _WIDEST * law:
         return row | ruling(Verdict.INSUFFICIENT, "the sample is too small to pin α down")
-    margin = (row["alpha_high"] - row["alpha_low"]) / 2
-    outcome = judged(row["alpha"], law, max(_ALPHA_TOLERANCE * law, margin))
+    outcome = judged(row["alpha"], law, max(_ALPHA_TOLERANCE * law, alpha_margin(result)))
     return row | ruling(outcome["verdict"], outcome["reason"])
