@@ -33,6 +33,11 @@ def law_of(result: PointResult) -> Law:
     return restore(result.law)
 
 
+def is_stretched(result: PointResult) -> bool:
+    """Whether its schedule depends on the horizon, so that only its final gap follows a law."""
+    return names.STRETCHED in result.notes
+
+
 def final(result: PointResult, curve: str = names.GAP) -> float | None:
     return float(exp(result.curves[curve].log_values[-1])) if curve in result.curves else None
 
@@ -84,6 +89,16 @@ def labeller(results: Results, *across: str) -> Callable[[PointResult], str]:
     """Names each of these points by what sets it apart, leaving out the keys named."""
     axes = varying([shared_keys(result, *across) for result in results])
     return lambda result: name_by(shared_keys(result, *across), axes)
+
+
+def method_name(result: PointResult, among: Results) -> str:
+    """The optimizer, with the settings that tell it from the same optimizer in other points."""
+    variants = [
+        {key: value for key, value in other.keys.items() if key.startswith("optimizer")}
+        for other in among
+        if other.keys["optimizer"] == result.keys["optimizer"]
+    ]
+    return name_by(result.keys, ["optimizer", *varying(variants)])
 
 
 def log_slope(x: Sequence[float], y: Sequence[float]) -> float | None:
