@@ -32,6 +32,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "rings": {"linestyle": "none", "marker": "o", "markersize": 5.5, "markerfacecolor": "none"},
     "path": {"linewidth": 1.0, "marker": "o", "markersize": 2.8, "markeredgewidth": 0},
     "faint": {"linewidth": 0.6, "alpha": 0.35, "zorder": 1},
+    "squares": {"linestyle": "none", "marker": "s", "markersize": 8, "markeredgewidth": 0},
 }
 _RC: dict[Any, Any] = {
     "text.parse_math": False,  # A user's `$` stays a dollar sign.

@@ -56,21 +56,18 @@ class Law:
     condition_exponent: ClassVar[float | None] = None
     # The method converges if and only if step_size is below this.
     stability_limit: ClassVar[float | None] = None
-    has_transition: ClassVar[bool] = False
+    # Only gradient descent at a constant step is also predicted on samples, and from one ridge.
+    is_classical: ClassVar[bool] = False
     oscillates: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
-        KINDS.setdefault(cls.name, cls)
+        if "name" in vars(cls):
+            KINDS.setdefault(cls.name, cls)
 
     @property
     def memory(self) -> float:
         """The number of steps that the method takes to reach its pace."""
         return 1.0
-
-    @property
-    def depends_on_horizon(self) -> bool:
-        """If so, the law is that of the final gap against the horizon."""
-        return False
 
     def settling(self, step_size: float) -> float:
         """The steps over which the top mode's own transient dies out."""
@@ -87,6 +84,10 @@ class Law:
     def asymptote(self, omega: float, alpha: float) -> Asymptote:
         """The method's own power law, where gradient descent's exponent is `omega`."""
         raise Inapplicable("no law is known for this method")
+
+    def tuned_exponent(self, omega: float, alpha: float) -> float:
+        """The exponent of the final gap against the horizon, with the best step for each."""
+        raise Inapplicable("no law is known for this method's best step size")
 
     def log_shape(self, scales: Scales, steps: Floats) -> Floats:
         """log(a_k/C) in infinite dimension; only up to a constant, where the factor is unknown."""
@@ -112,6 +113,10 @@ class Law:
         if asymptote.log_factor is None:
             raise Inapplicable("only the exponent is known in this regime")
         return laws.log_constant(constants.step) + self.log_shape(scales(constants, laws), steps)
+
+    def finite_crossover(self, constants: Constants) -> float | None:
+        """The λk that halves the final gap, with the problem's own modes in place of power laws."""
+        return None
 
     def log_shrinkage(self, rates: Floats, step: float) -> Floats:
         """The factor on the gap of a mode with γh = `rates`, after a large number of steps."""
@@ -158,5 +163,9 @@ def log_integral(
 
 
 def other_regime(share: Floats, distance: float) -> Floats:
-    """The `error` from a regime at this distance in ω, whose weight is `share` to that power."""
-    return np.asarray(-np.log1p(-np.minimum(np.minimum(share, 1) ** abs(distance), 0.99)))
+    """The `error` from a regime at this distance in ω, whose weight is `share` to that power.
+
+    Both constants have a pole on the border, so the weights compare as s to 1 − s.
+    """
+    weight = np.minimum(np.minimum(share, 1) ** abs(distance), 1 - 1e-6)
+    return np.asarray(np.log1p(3 * weight / (1 - weight)))
