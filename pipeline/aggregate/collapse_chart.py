@@ -99,7 +99,7 @@ def _side_by_side(families: dict[str, list[Group]]) -> list[Panel]:
         ]
         # A momentum method's first knee comes early, so its curves have far to fall.
         lowest = 1e-14 if power_of(shown[0]) == 2 else 1e-7
-        x, y = np.hstack([(line.x, line.y) for line in lines])
+        x, y = np.hstack([np.array([line.x, line.y]) for line in lines])
         limits = min(x[y < 0.97].min(initial=1), 1) / 30, x[y > lowest].max(initial=1) * 3
         title = f"{name}:\n{ending(shown[0])}"
         panels.append(

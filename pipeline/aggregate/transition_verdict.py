@@ -67,7 +67,7 @@ class Group:
 
 def examine_all(results: Results) -> list[Group]:
     """A schedule that is stretched to its horizon needs several horizons to show its law."""
-    groups = []
+    groups: list[Group] = []
     for members in grouped(results, "lambda_k", "horizon"):
         stretched = any(map(is_stretched, members))
         groups += map(examine, [members] if stretched else grouped(members, "lambda_k"))
@@ -163,7 +163,7 @@ def _obstacle(least: PointResult, prediction: Prediction) -> str | None:
     if reached * least.metrics.get(names.EDGE, 0) > (1e-3 if is_model(least) else 1):
         return "finite size ends the power law near the horizon, and hides the ridge"
     if prediction.rehearsal:
-        if min(_length(least, horizon), horizon if law.oscillates else math.inf) < _SHORTEST_RUN:
+        if _length(least, horizon) < _SHORTEST_RUN or (law.oscillates and horizon < 1e4):
             return _TOO_SHORT
         sparse = law.oscillates and horizon < _smooth_from(least, RESOLVED_PHASE / 2)
         if sparse or math.log(_length(least, horizon)) < _alpha(least) * math.log(_FEWEST_MODES):

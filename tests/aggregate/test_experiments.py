@@ -201,4 +201,4 @@ def test_a_short_run_is_no_evidence_against_a_law():
     rows = pipeline.sweep("experiment=acceleration", "horizon=100", "beta=1").summary[
         "acceleration"
     ]
-    assert {row["verdict"] for row in rows} == {"recovered", "insufficient"}
+    assert {row["verdict"] for row in rows} == {"insufficient"}

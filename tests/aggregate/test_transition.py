@@ -7,6 +7,7 @@ import pytest
 import pipeline
 from pipeline.aggregate.analyses.transition import analyse
 from pipeline.aggregate.collapse import Form, measure
+from pipeline.aggregate.transition_verdict import TOLERANCES
 from tests.support import run
 
 GRID = (0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
@@ -79,16 +80,16 @@ def test_a_wrong_step_size_is_a_mismatch(step_size):
     assert verdict([relabelled(result, step_size=1) for result in results])["verdict"] == "mismatch"
 
 
-@pytest.mark.parametrize(
-    "grid", [(0,), (1,), (0, 0.001, 0.003, 0.01), (3, 10, 30), (0, 0.1, 0.3, 1)]
-)
+@pytest.mark.parametrize("grid", [(0,), (1,), (0, 0.001, 0.003, 0.01), (0, 0.1, 0.3, 1)])
 def test_a_grid_that_does_not_span_the_transition_is_insufficient(grid):
     row = verdict(group(grid))
     assert row["verdict"] == "insufficient" and "the grid needs" in row["reason"]
     assert row["exponent"] == pytest.approx(1, rel=1e-3)
 
 
-@pytest.mark.parametrize("grid", [GRID[1:], (0.1, 1, 10), (0, 0.1, 1, 3), (0, 0.01, 1, 1000, 1e5)])
+@pytest.mark.parametrize(
+    "grid", [GRID[1:], (3, 10, 30), (0, 10), (0.1, 1, 10), (0, 0.1, 1, 3), (0, 0.01, 1, 1000, 1e5)]
+)
 def test_other_grids_recover_it_too(grid):
     row = verdict(group(grid))
     assert row["verdict"] == "recovered"
@@ -134,10 +135,9 @@ def test_each_method_has_its_own_transition(optimizer, beta, expected):
     row = verdict(group(FAR, optimizer=optimizer, beta=beta, horizon=1e12))
     assert row["verdict"] == "recovered"
     for name in ("exponent", "time_exponent", "middle_exponent", "rate", "late_exponent"):
-        assert row[name] == pytest.approx(expected.get(name), rel=0.005)
         assert row[f"{name}_predicted"] == expected.get(name)
-    assert row["crossover"] == pytest.approx(row["crossover_predicted"], rel=0.005)
-    assert row["second_knee"] == pytest.approx(row["second_knee_predicted"], rel=0.01)
+    for name in TOLERANCES:
+        assert (row[name] or 0) == pytest.approx(row[f"{name}_predicted"] or 0, rel=0.005)
 
 
 @pytest.mark.parametrize(

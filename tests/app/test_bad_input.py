@@ -54,8 +54,8 @@ from tests.support import child_environment
         ("experiment=nope", "experiment=nope is unknown"),
         ("analysis=nope", "analysis=nope is unknown"),
         (
-            "optimizer.schedule=cosine",
-            "optimizer.schedule=cosine is not allowed: it must be 'constant'",
+            "optimizer.schedule=sine",
+            "optimizer.schedule=sine is not allowed: it must be 'constant'",
         ),
         ("alpha=(", "cannot read 'alpha=('"),
         ("alpha=interval(1,2)", "is no grid"),
@@ -64,7 +64,7 @@ from tests.support import child_environment
         ("sweep", "neither a command nor a key=value"),
         ("seed=range(1000000000)", "limit of 20,000 points"),
         ("max_hours=1,2", "cannot be swept"),
-        ("optimizer=nesterov horizon=1e12", "raise max_hours"),
+        ("optimizer.schedule=exact horizon=1e12", "raise max_hours"),
         (
             "problem=hinge optimizer=sgd optimizer.replicates=1e5 checkpoints=2000 horizon=2000",
             "max_hours",
