@@ -129,6 +129,14 @@ def _variable(group: Group) -> str:
     return "γ" + variable(power_of(group))
 
 
+def shaded_collapse(group: Group) -> Panel:
+    """One spectrum's collapse, with each ridge in the colour of its λk."""
+    lines, ratios = _lines(group, "", 0), some(list(group.transition.ratios.values()), 12)
+    for index, ratio in enumerate(ratios):
+        lines[index] = replace(lines[index], colour=None, shade=float(np.max(ratio.lambda_k)))
+    return _bend(group, lines, "Over the gap without a ridge")
+
+
 def _coordinates(group: Group, ratio: Ratio, power: float) -> tuple[Floats, Floats]:
     settled = group.settled(ratio) if group.predicted.ratios else ratio.steps >= 10
     steps, ridge = ratio.steps[settled], (ratio.lambda_k / ratio.steps)[settled]

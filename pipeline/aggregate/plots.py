@@ -79,7 +79,7 @@ def risk_panel(results: Results, label: Callable[[PointResult], str] = lambda _:
         for colour, result in enumerate(results[:8])
         for line in series(result, names.RISK, label=label(result), colour=colour)
     ]
-    return replace(gap_panel(lines), ylabel=RISK)
+    return replace(gap_panel(nested(lines)), ylabel=RISK)
 
 
 def overlay(

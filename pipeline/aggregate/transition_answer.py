@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from pipeline.aggregate.collapse_chart import Ending, ending, power_of, variable
 from pipeline.aggregate.groups import labeller
+from pipeline.aggregate.looseness import log10_looseness
 from pipeline.aggregate.transition_verdict import Group
-from pipeline.records import Verdict, names
+from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.bounds import BOUNDS
 
 _TEXTBOOK = ("strongly_convex", "nesterov", "chebyshev_strongly_convex", "worst_quadratic")
@@ -53,7 +54,7 @@ def _where(groups: Sequence[Group]) -> list[str]:
     for group in groups:
         kinds[power_of(group), ending(group)].append(group)
     for kind in sorted(kinds.values(), key=len, reverse=True)[:3]:
-        clauses = " and ".join(filter(None, [_knee(kind), _end(kind)]))
+        clauses = ", and ".join(filter(None, [_knee(kind), _end(kind)]))
         which = f"In {cases(len(kind))}, the" if len(kinds) > 1 else "The"
         sentences += [f"{which} {clauses.removeprefix('the ')}."] * bool(clauses)
     return sentences
@@ -94,17 +95,23 @@ def cases(count: int) -> str:
     return f"{count} case{'s' * (count != 1)}"
 
 
-def _looseness(groups: Sequence[Group]) -> str:
-    """The textbook's bound is taken where it has its best chance: at the ridge nearest λk = 1."""
+def textbook(groups: Sequence[Group]) -> tuple[str, list[PointResult]] | None:
+    """The classical bound, and the points where it has its best chance: at the λk nearest 1."""
     ridged = [point for group in groups for point in group.points if point.keys.get("lambda_k")]
-    if not ridged:
-        return ""
-    ridge = min({point.number("lambda_k") for point in ridged}, key=lambda x: max(x, 1 / x))
+    ridge = min({p.number("lambda_k") for p in ridged}, key=lambda x: max(x, 1 / x), default=0)
     for key in map(names.bound, _TEXTBOOK):
-        at = [p.metrics for p in ridged if p.number("lambda_k") == ridge]
-        if slacks := [metrics[names.slack(key)] for metrics in at if names.slack(key) in metrics]:
-            return (
-                f"At λk = {ridge:g}, the classical bound {BOUNDS[key].formula} is "
-                f"{span(slacks, '.1f')} orders of magnitude above the final gap."
-            )
-    return ""
+        at = [p for p in ridged if p.number("lambda_k") == ridge and key in p.curves]
+        if at := [point for point in at if log10_looseness(point, key) is not None]:
+            return key, at
+    return None
+
+
+def _looseness(groups: Sequence[Group]) -> str:
+    if not (found := textbook(groups)):
+        return ""
+    key, points = found
+    orders = span((log10_looseness(point, key) for point in points), ".1f")
+    return (
+        f"At λk = {points[0].number('lambda_k'):g}, the textbook's {BOUNDS[key].label} misses the "
+        f"gap by {orders} orders of magnitude."
+    )

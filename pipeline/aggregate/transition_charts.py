@@ -8,16 +8,18 @@ import numpy as np
 
 from pipeline.aggregate import plots
 from pipeline.aggregate.collapse import smoothed
-from pipeline.aggregate.collapse_chart import RATIO, collapse_chart
-from pipeline.aggregate.groups import labeller, some
+from pipeline.aggregate.collapse_chart import RATIO, collapse_chart, shaded_collapse
+from pipeline.aggregate.groups import labeller, method_name, some
+from pipeline.aggregate.transition_answer import textbook
 from pipeline.aggregate.transition_verdict import Group
 from pipeline.charts import Chart, Field, Panel, Series
 from pipeline.fit.curve import local_exponents
 from pipeline.numerics import exp
-from pipeline.records import Curve, PointResult, names
+from pipeline.records import Curve, PointResult, Verdict, names
+from pipeline.theory.bounds import BOUNDS
 from pipeline.theory.special import crossover, log_transition
 
-_SHADE = "λk at the horizon"
+_SHADE = "λk"
 
 
 def charts(groups: Sequence[Group]) -> list[Chart]:
@@ -30,12 +32,39 @@ def charts(groups: Sequence[Group]) -> list[Chart]:
         g for g in fitted if g.law.is_classical and g.predicted.rate and g.transition.exponent
     ]
     return [
+        *_opening(groups),
         collapse_chart([group for group in groups if group.points], label),
         _curves(shown, label),
         _local_exponents(shown, label),
         _exponents(fitted),
         _regimes(descents),
     ]
+
+
+def _opening(groups: Sequence[Group]) -> list[Chart]:
+    """The whole answer on one spectrum. Several methods open on their collapses instead."""
+    bent = [group for group in groups if group.points and group.transition.ratios]
+    firsts = [group.points[0] for group in bent]
+    if len({method_name(point, firsts) for point in firsts}) != 1:
+        return []
+    bent.sort(key=lambda group: group.transition.exponent or 0)
+    failing = [group for group in bent if group.row["verdict"] == Verdict.MISMATCH]
+    group = (failing or bent)[len(failing or bent) // 2]
+    points = some(group.points, 6)
+    lines = [line for point in points for line in plots.series(point, **_ridge_style(point))]
+    lines += [line for point in points for line in plots.law(point)]
+    if found := textbook([group]):
+        key, (point, *_) = found
+        lines += plots.series(point, **_ridge_style(point))
+        own = (line for line in plots.bounds(point) if line.label == BOUNDS[key].label)
+        lines += [replace(s, label=f"{s.label}, λk={point.number('lambda_k'):g}") for s in own]
+    name = labeller(firsts, "lambda_k")(group.points[0])
+    caption = (
+        "Left: the gap follows one power law until the ridge ends it, the sooner the stronger the "
+        "ridge. Right: in the method's own variable, all ridges should fall on one master curve."
+    )
+    panels = [plots.gap_panel(lines, name, decades=14), shaded_collapse(group)]
+    return [Chart("transition", caption, panels, _SHADE)]
 
 
 def _ridge_style(result: PointResult) -> dict[str, Any]:
@@ -85,14 +114,17 @@ def _exponents(groups: Sequence[Group]) -> Chart:
     rows = [g.row for g in groups if g.row["exponent"] and g.row["exponent_predicted"]]
     predicted, fitted = [r["exponent_predicted"] for r in rows], [r["exponent"] for r in rows]
     errors = [100 * (measured / law - 1) for measured, law in zip(fitted, predicted, strict=True)]
-    dots = [Series(predicted, errors, "measured", "dots", colour=1)] if rows else []
-    ends = [min(predicted), max(predicted)] if rows else []
-    both = [Series(ends, ends, "equality", "dashed"), *(replace(line, y=fitted) for line in dots)]
-    panels = [
-        Panel("predicted exponent", label, lines, "", "linear", "linear")
-        for label, lines in (("fitted exponent", both), ("error (%)", dots))
-        if rows
-    ]
+    panels = []
+    if rows:  # Both axes start at 0, so that one point does not magnify its rounding.
+        ends, worst = (0, 1.1 * max(*predicted, *fitted)), 1.3 * max(*map(abs, errors), 0.01)
+        dots = Series(predicted, fitted, "measured", "dots", colour=0, width=1.4)
+        both = [Series(ends, ends, "equality", "dashed"), dots]
+        error = [Series(ends, (0, 0), "equality", "dashed"), replace(dots, y=errors)]
+        frame = Panel("predicted exponent", "", [], "", "linear", "linear", xlim=ends)
+        panels = [
+            replace(frame, ylabel="fitted exponent", series=both, ylim=ends),
+            replace(frame, ylabel="error (%)", series=error, ylim=(-worst, worst)),
+        ]
     return Chart(
         "exponents", "The exponent fitted to each curve alone, against the theory's.", panels
     )

@@ -80,8 +80,8 @@ def _draw(chart: Chart) -> Figure:
         for series in panel.series:
             line, label = _draw_series(ax, series, colours, panel.yscale == "log"), series.label
             if series.shade and not label:  # One value needs no bar.
-                value = f"{series.shade:g}" if len(shades) == 1 else "by colour"
-                label = f"measured, {chart.shade_label} {value}"
+                value = f"{series.shade:g}" if len(shades) == 1 else "see the bar"
+                label = f"measured ({chart.shade_label}: {value})"
             if label:
                 entries.setdefault(label, (series, line))
         _frame(figure, ax, panel, title_length=int(width * 14 / columns))

@@ -1,5 +1,6 @@
 """Every method's transition side by side, and which method ends lowest."""
 
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from pipeline.aggregate import plots
 from pipeline.aggregate.analyses import transition
+from pipeline.aggregate.collapse_chart import variable
 from pipeline.aggregate.exponents import omega
 from pipeline.aggregate.groups import (
     Results,
@@ -20,7 +22,8 @@ from pipeline.aggregate.groups import (
 from pipeline.aggregate.tables import keyed_table
 from pipeline.aggregate.transition_answer import outcome, span
 from pipeline.aggregate.transition_prediction import lambda_k
-from pipeline.aggregate.transition_verdict import examine_all
+from pipeline.aggregate.transition_verdict import Group, examine_all
+from pipeline.aggregate.wording import listing, sentences
 from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.numerics import LOG_10
 from pipeline.records import Key, PointResult, names
@@ -66,7 +69,8 @@ def analyse(results: Results) -> Findings:
         "In which variable does a ridge end each method's power law, and which method ends lowest?",
         tables,
         charts,
-        " ".join([outcome(groups), _who_wins(winners)]),
+        sentences(outcome(groups), _variables(groups), _who_wins(winners)),
+        symbols=ridges.symbols,
     )
 
 
@@ -147,16 +151,26 @@ def _finals(row: Row, points: Results, colours: dict[Key, int]) -> Panel:
     return Panel("λk/L at the horizon", "log₁₀ of the final gap", lines, title, "linear", "linear")
 
 
+def _variables(groups: Sequence[Group]) -> str:
+    """Each method's commonest variable, as measured."""
+    found = [group for group in groups if group.points and group.transition.time_exponent]
+    firsts, powers, methods = [g.points[0] for g in found], defaultdict(list), defaultdict(list)
+    for group in found:
+        power = round(group.transition.time_exponent or 0, 1)
+        powers[method_name(group.points[0], firsts)].append(power)
+    for name, seen in powers.items():
+        methods[statistics.mode(seen)].append(name)
+    clauses = [f"{variable(power)} under {listing(methods[power])}" for power in sorted(methods)]
+    return f"In most cases the ridge acts through {'; through '.join(clauses)}." * bool(clauses)
+
+
 def _who_wins(rows: Sequence[Row]) -> str:
     clauses = []
     for name, count in Counter(map(_lowest, rows)).most_common():
         ridges = [row.get("lambda_k", 0) for row in rows if _lowest(row) == name]
-        clauses.append(f"{name} in {count} (λk = {span(ridges, 'g')})")
-    return (
-        f"Of {len(rows)} problems, the lowest final gap is that of {'; of '.join(clauses)}."
-        if rows
-        else ""
-    )
+        clauses.append(f"{count} for {name} (λk = {span(ridges, 'g')})")
+    opening = f"On {len(rows)} problems, the count of lowest final gaps is"
+    return f"{opening} {listing(clauses)}." if rows else ""
 
 
 def _rounding_pairs(points: Results) -> list[tuple[PointResult, PointResult]]:

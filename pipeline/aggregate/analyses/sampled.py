@@ -1,10 +1,14 @@
 """The transition on a problem that is sampled, whose exponents must be measured too."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from pipeline.aggregate import plots
 from pipeline.aggregate.analyses import transition
 from pipeline.aggregate.exponents import alpha_margin
 from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
 from pipeline.aggregate.tables import judged, keyed_table, ruling
+from pipeline.aggregate.wording import agreement, column, listing, sentences, span
 from pipeline.charts import Chart, Findings
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.constants import gap_exponent
@@ -48,11 +52,21 @@ def analyse(results: Results) -> Findings:
     )
     ridges = transition.analyse(results)
     return Findings(
-        "The scaling law on a sampled problem",
-        "Does ridge regression on random features follow the law of the power-law model?",
+        f"The scaling law on {listing(str(r.keys['problem']) for r in results) or 'a sample'}",
+        "Does ridge regression on a sample of data follow the law of the power-law model?",
         {"spectrum": table, **ridges.tables},
         [*ridges.charts[:1], spectra, *ridges.charts[1:]],
-        ridges.answer,
+        sentences(ridges.answer, _exponents(table.rows)),
+        ridges.formulas,
+        ridges.symbols,
+    )
+
+
+def _exponents(rows: Sequence[Mapping[str, Any]]) -> str:
+    measured, judged_rows = column(rows, "alpha"), [r for r in rows if r["alpha_predicted"]]
+    return sentences(
+        measured and f"The eigenvalues decay with α = {span(measured)}.",
+        judged_rows and agreement(judged_rows, "that is the kernel's α", False),
     )
 
 

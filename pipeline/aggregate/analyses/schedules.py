@@ -19,6 +19,7 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import judged, keyed_table, ruling
+from pipeline.aggregate.wording import agreement, listing, number, sentences
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.numerics import exp
 from pipeline.records import Inapplicable, PointResult, Verdict, names
@@ -139,13 +140,13 @@ def _chart(schedules: Sequence[Sequence[_Tuned]], labels: Sequence[str]) -> Char
         by_step += [Series(x, y, label, "line", colour), Series(x, y, "", "dots", colour)]
         curves += plots.series(runs[-1].best, label=label, colour=colour)
     panels = [
-        Panel("horizon", "final gap", by_horizon, "Each at its best step size"),
+        Panel("horizon", "final gap", plots.nested(by_horizon), "Each at its best step size"),
         Panel("step size", "final gap", by_step, "At the longest horizon"),
         plots.gap_panel(curves, "Along the best run"),
     ]
     caption = (
-        "A schedule that falls to 0 lets the noise of its long steps die out before the end, so it "
-        "can take longer steps, and its lead grows with the horizon."
+        "In theory, a schedule that falls to 0 lets the noise of its long steps die out before the "
+        "end, so it can take longer steps, and its lead grows with the horizon."
     )
     return Chart("schedules", caption, panels if schedules else [])
 
@@ -153,26 +154,20 @@ def _chart(schedules: Sequence[Sequence[_Tuned]], labels: Sequence[str]) -> Char
 def _answer(rows: Sequence[Row], labels: Sequence[str]) -> str:
     if not rows:
         return "No point has a result."
-    first = rows[0]
-    sentences = [
-        f"After {first['horizon']:g} steps, {labels[0]} ends lowest, at a gap of "
-        f"{first['gap']:.2g} with the step size {first['best_step_size']:.2g}."
-    ]
-    others = [
-        f"{label} {row['gap'] / first['gap']:.3g} times"
-        for row, label in zip(rows[1:6], labels[1:6], strict=True)
+    first, named = rows[0], list(zip(rows, labels, strict=True))
+    others = listing(
+        f"{number(row['gap'] / first['gap'])} for {label}"
+        for row, label in named[1:]
         if first["gap"]
-    ]
-    if others:
-        sentences.append(f"The others end higher: {', '.join(others)}.")
-    exponents = [
-        f"{row['exponent']:.2f} for {label}"
-        for row, label in zip(rows[:6], labels, strict=False)
-        if row["exponent"]
-    ]
-    if exponents:
-        sentences.append(
-            "The best final gap falls as a power of the horizon, with the exponent "
-            f"{', '.join(exponents)}."
-        )
-    return " ".join(sentences)
+    )
+    exponents = listing(
+        f"{row['exponent']:.2f} for {label}" for row, label in named if row["exponent"]
+    )
+    return sentences(
+        f"After {number(first['horizon'])} steps, {labels[0]} ends lowest, at a gap of "
+        f"{number(first['gap'], 2)} with the step size {number(first['best_step_size'], 2)}.",
+        others and f"The others end higher, by a factor of {others}.",
+        exponents
+        and f"The best final gap falls as a power of the horizon, with the exponent {exponents}.",
+        agreement(rows, "the exponent follows its law", False),
+    )

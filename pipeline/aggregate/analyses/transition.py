@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pipeline.aggregate import transition_charts
 from pipeline.aggregate.groups import Results
 from pipeline.aggregate.tables import keyed_table
-from pipeline.aggregate.transition_answer import answer
+from pipeline.aggregate.transition_answer import answer, textbook
 from pipeline.aggregate.transition_verdict import Group, examine_all
 from pipeline.charts import Findings
+from pipeline.theory.bounds import BOUNDS
 
 _HEADINGS = {
     "exponent": "exponent",
@@ -35,6 +36,11 @@ _CAPTION = (
     "method has a middle exponent between its two knees. The collapse error is the largest "
     "|log(measured / master curve)|."
 )
+_SYMBOLS = {
+    "law": "what the theory predicts for the gap, constant included, after many iterations",
+    "rate": "an exponential end falls as exp(−rate · λk)",
+    "master curve": "the share of the gap that the ridge leaves",
+}
 
 
 def analyse(results: Results) -> Findings:
@@ -49,4 +55,22 @@ def findings(groups: Sequence[Group], results: Results) -> Findings:
         {"transition": keyed_table("Transition", rows, _COLUMNS, _CAPTION, results)},
         transition_charts.charts(groups),
         answer(groups),
+        _formulas(groups),
+        _SYMBOLS,
     )
+
+
+def _formulas(groups: Sequence[Group]) -> dict[str, str]:
+    measured = [group for group in groups if group.points]
+    formulas = {}
+    if any(group.law.is_classical for group in measured):
+        law = r"a_k \approx C\,\Gamma(\omega)\,(2k)^{-\omega}\, c(z)"
+        master = r"c(z) = \omega \int_1^\infty e^{-zu}\, u^{-\omega-1}\, \mathrm{d}u"
+        formulas |= {"Gradient descent's law": law, "Its master curve": master}
+    elif measured:
+        formulas["The law, for a master curve f"] = (
+            r"a_k(\lambda) \approx a_k(0)\, f(\gamma\lambda k^p)"
+        )
+    if found := textbook(measured):
+        formulas[f"The {BOUNDS[found[0]].label}"] = BOUNDS[found[0]].tex
+    return formulas
