@@ -118,6 +118,8 @@ def _measure(points: Results) -> Transition:
 
 def _predict(points: Results, found: Transition) -> Prediction:
     least = points[0]
+    if is_model(least) and names.RISK in least.curves:
+        raise Inapplicable(least.why_not(names.LAW))
     if is_model(least):
         alpha, beta = least.number("alpha"), least.number("beta")
         if (omega := gap_exponent(alpha, beta)) <= 0:

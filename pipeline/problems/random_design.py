@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NoReturn
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -13,7 +13,7 @@ from pipeline.errors import InputError
 from pipeline.numerics import LOG_2, Complexes, Floats
 from pipeline.problems.base import Prepared, Problem, require_memory
 from pipeline.problems.power_law import PowerLaw
-from pipeline.records import Resolution, Spectrum, Traits
+from pipeline.records import Inapplicable, Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, Noise, Scale, whole
 from pipeline.spectra.equivalent import Equivalent
 from pipeline.spectra.locations import Locations
@@ -105,6 +105,12 @@ class RandomDesign(Problem):
         if not (resolution.every_mode or resolution.tuned):
             spectrum = _widened(spectrum, locations.spread(spectrum.log_rank))
         return self.as_posed(spectrum, at)
+
+    def power_laws(self, at: Coordinates) -> NoReturn:
+        raise Inapplicable(
+            "the gap of a finite sample or width mixes several power laws; the laws of its risk "
+            "are in experiment=early_stopping and experiment=compute_optimal"
+        )
 
     def as_posed(self, spectrum: Spectrum, at: Coordinates) -> Spectrum:
         """The equivalent and its draws have the same ridge and the same step."""

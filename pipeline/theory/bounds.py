@@ -21,8 +21,10 @@ _NOTES = "Tsiolis's notes on Bach, Scaling laws of optimization"
 _LECTURE = "Bach's lecture on optimization for machine learning"
 _PEPIT = "PEPit's examples"
 
-_CLASSICAL = Assumption(lambda c: abs(c.step_size - 1) <= 1e-12, "it needs step_size = 1")
-_SHORT = Assumption(lambda c: c.step_size <= 1 + 1e-12, "it needs step_size ≤ 1")
+_CLASSICAL = Assumption(
+    lambda c: abs(c.step_size - 1) <= 1e-12, "it needs step_size = 1, in units of 1/h₁"
+)
+_SHORT = Assumption(lambda c: c.step_size <= 1 + 1e-12, "it needs step_size ≤ 1, in units of 1/h₁")
 _STRONGLY_CONVEX = Assumption(
     lambda c: c.problem.strong_convexity > 0, "the problem is not strongly convex (μ = 0)"
 )

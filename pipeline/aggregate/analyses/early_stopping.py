@@ -9,7 +9,7 @@ from pipeline.aggregate.groups import (
     converged,
     final,
     grouped,
-    labeller,
+    is_stretched,
     law_of,
     name_by,
     shared_keys,
@@ -127,7 +127,7 @@ def _model(result: PointResult) -> tuple[float, float]:
 
 def _stopping_law(result: PointResult) -> Stopping:
     (alpha, exponent), law = _model(result), law_of(result)
-    if law.depends_on_horizon:
+    if is_stretched(result):
         raise Inapplicable(
             "the schedule is stretched to the horizon, so a stop within it has no law"
         )
