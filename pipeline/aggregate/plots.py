@@ -1,5 +1,6 @@
 """Series and panels that several analyses draw."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from pipeline.aggregate.groups import Results
 from pipeline.charts import Panel, Series
-from pipeline.numerics import exp, log
+from pipeline.numerics import LOG_10, exp, log
 from pipeline.records import PointResult, names
 from pipeline.theory.bounds import BOUNDS
 
@@ -47,7 +48,7 @@ def bounds(result: PointResult) -> list[Series]:
         line
         for index, key in enumerate([*drawn, names.bound("sgd")])
         for line in series(
-            result, key, label=BOUNDS[key].label, style="dotted", colour=BOUND_COLOUR + index % 8
+            result, key, label=BOUNDS[key].label, style="dotted", colour=BOUND_COLOUR + index
         )
     ]
 
@@ -67,10 +68,19 @@ def gap_panel(lines: Sequence[Series], title: str = "", decades: int = 16) -> Pa
     return Panel(ITERATION, GAP, lines, title, ylim=(bottom / 3, top * 3))
 
 
+def depth(result: PointResult) -> int:
+    """The decades that show a curve's power law, and enough of what a ridge makes of it."""
+    if names.GAP not in result.curves or result.notes.get(names.ENDED_BY) == "dimension":
+        return 16
+    steps, log_gap = result.curves[names.GAP]
+    before = log_gap[steps <= steps[-1] / max(float(result.keys.get("lambda_k") or 0), 1)]
+    fall = float(log_gap[0]) - float(before.min())
+    return int(np.clip(fall / LOG_10 + 8, 14, 100)) if math.isfinite(fall) else 16
+
+
 def against_bounds(result: PointResult, title: str = "") -> Panel:
-    return gap_panel(
-        [*series(result, label="measured", colour=0), *law(result), *bounds(result)], title
-    )
+    lines = [*series(result, label="measured", colour=0), *law(result), *bounds(result)]
+    return gap_panel(lines, title, depth(result))
 
 
 def risk_panel(results: Results, label: Callable[[PointResult], str] = lambda _: "") -> Panel:

@@ -49,6 +49,15 @@ GLOSSARY = {
     "φ": "the features of a sample",
     "σ": "the standard deviation of the noise on the labels",
     "U": "the share of the loss that SGD's sampling noise feeds back into it",
+    "gd": "gradient descent",
+    "sgd": "stochastic gradient descent",
+    "cg": "conjugate gradients",
+    "averaged_gd": "gradient descent that reports the average of its iterates",
+    "heavy_ball": "gradient descent with Polyak's momentum",
+    "nesterov": "Nesterov's accelerated gradient method",
+    "wsd": "a schedule of steps: warm up, stay, then decay to 0",
+    "power_law": "the model: a quadratic whose eigenvalues and initial errors are set by α and β",
+    "digits": "ridge regression on images of handwritten digits, with random ReLU features",
     "recovered": "the measurement agrees with the theory, within the table's tolerance",
     "mismatch": "the measurement disagrees with the theory",
     "insufficient": "these runs can neither confirm the theory nor refute it",
@@ -58,10 +67,13 @@ GLOSSARY = {
 _WORDS = re.compile(r"\b(?:S?GD|SVM|ReLU|CSV|PEPit|MLflow|[AI][nst]|On)s?\b")
 
 
-def with_symbols(findings: Findings) -> Findings:
+def with_symbols(findings: Findings, evidence: str = "") -> Findings:
     """The findings, with their symbols defined in the order in which a reader meets them."""
     known = GLOSSARY | dict(findings.symbols)
-    texts, found = list(_texts(findings)), dict[str, str]()
+    texts, found = (
+        [findings.question, findings.answer, evidence, *_exhibits(findings)],
+        dict[str, str](),
+    )
     while new := _appearing(known.keys() - found.keys(), " ".join(texts)):
         found |= {symbol: known[symbol] for symbol in new}
         texts = [known[symbol] for symbol in new]  # A definition may use other symbols.
@@ -78,11 +90,10 @@ def _pattern(symbol: str) -> str:
     """A Latin letter counts where it is no part of a word, as in `4kL` or `LR²`."""
     if not symbol.isascii():
         return "a[ₖ₀]" if symbol == "aₖ" else re.escape(symbol)
-    return rf"(?<![a-z'_]){re.escape(symbol)}{'s?' * (len(symbol) > 1)}(?![a-z])"
+    return rf"(?<![a-z'_]){re.escape(symbol)}{'s?' * (len(symbol) > 1)}(?![a-z_])"
 
 
-def _texts(findings: Findings) -> Iterator[str]:
-    yield from (findings.question, findings.answer)
+def _exhibits(findings: Findings) -> Iterator[str]:
     yield from map(_chart_text, findings.charts[:1])
     for statement, tex in findings.formulas.items():
         yield from (statement, _letters(tex))

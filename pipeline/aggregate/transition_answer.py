@@ -1,12 +1,13 @@
 """The transition's findings in a few plain sentences."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pipeline.aggregate.collapse_chart import Ending, ending, power_of, variable
 from pipeline.aggregate.groups import labeller
 from pipeline.aggregate.looseness import log10_looseness
 from pipeline.aggregate.transition_verdict import Group
+from pipeline.aggregate.wording import counted, span
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.bounds import BOUNDS
 
@@ -40,7 +41,7 @@ def outcome(groups: Sequence[Group]) -> str:
         return f"{opening} The law fails in {len(wrong)}; at {name}, {wrong[0].row['reason']}."
     reasons = Counter(g.row["reason"] for g in groups if g.row["verdict"] != Verdict.RECOVERED)
     reason, count = reasons.most_common(1)[0]
-    which = f"in {cases(count)}, " if total > 1 else ""
+    which = f"in {counted(count, 'case')}, " if total > 1 else ""
     return f"{opening} Nothing contradicts the law, but {which}{reason}."
 
 
@@ -55,7 +56,7 @@ def _where(groups: Sequence[Group]) -> list[str]:
         kinds[power_of(group), ending(group)].append(group)
     for kind in sorted(kinds.values(), key=len, reverse=True)[:3]:
         clauses = ", and ".join(filter(None, [_knee(kind), _end(kind)]))
-        which = f"In {cases(len(kind))}, the" if len(kinds) > 1 else "The"
+        which = f"In {counted(len(kind), 'case')}, the" if len(kinds) > 1 else "The"
         sentences += [f"{which} {clauses.removeprefix('the ')}."] * bool(clauses)
     return sentences
 
@@ -85,16 +86,6 @@ def _end(kind: Sequence[Group]) -> str:
     return "the end is faster than any power" if ending(kind[0]) is Ending.FASTER else ""
 
 
-def span(values: Iterable[float | None], form: str = ".3g") -> str:
-    """The least and the largest of the values that are known, as in `0.5 to 2`."""
-    known = [value for value in values if value is not None]
-    return " to ".join(dict.fromkeys(format(end(known), form) for end in (min, max) if known))
-
-
-def cases(count: int) -> str:
-    return f"{count} case{'s' * (count != 1)}"
-
-
 def textbook(groups: Sequence[Group]) -> tuple[str, list[PointResult]] | None:
     """The classical bound, and the points where it has its best chance: at the λk nearest 1."""
     ridged = [point for group in groups for point in group.points if point.keys.get("lambda_k")]
@@ -110,7 +101,14 @@ def _looseness(groups: Sequence[Group]) -> str:
     if not (found := textbook(groups)):
         return ""
     key, points = found
-    orders = span((log10_looseness(point, key) for point in points), ".1f")
+    # Past the end of the spectrum the gap falls for ever, and its final value says nothing.
+    slacks = (
+        log10_looseness(p, key)
+        if p.notes[names.ENDED_BY] == "dimension"
+        else p.metrics.get(names.slack(key))
+        for p in points
+    )
+    orders = span(None if slack is None else round(slack, 1) + 0.0 for slack in slacks)
     return (
         f"At λk = {points[0].number('lambda_k'):g}, the textbook's {BOUNDS[key].label} misses the "
         f"gap by {orders} orders of magnitude."

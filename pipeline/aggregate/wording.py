@@ -29,10 +29,10 @@ def from_log10(logarithm: float) -> str:
     return number(10**logarithm, 2) if abs(logarithm) < 300 else f"10^({number(logarithm)})"
 
 
-def span(values: Iterable[float], digits: int = 3) -> str:
-    """The least and the greatest value, or one if they read the same."""
-    ordered = sorted(values)
-    return " to ".join(dict.fromkeys(number(value, digits) for value in (ordered[0], ordered[-1])))
+def span(values: Iterable[float | None], digits: int = 3) -> str:
+    """The least and the greatest of the known values, or one if they read the same."""
+    known = [value for value in values if value is not None]
+    return " to ".join(dict.fromkeys(number(end(known), digits) for end in (min, max) if known))
 
 
 def counted(count: int, noun: str) -> str:

@@ -13,6 +13,7 @@ from pipeline.aggregate.trouble import trouble_of, troubles
 from pipeline.charts import Findings
 from pipeline.records import PointResult, Status, names
 from pipeline.report.colours import colour_at
+from pipeline.theory.bounds import BOUNDS
 from tests.support import run
 
 
@@ -82,13 +83,16 @@ def test_looseness_stops_where_a_float_would():
 
 
 def test_no_bound_has_the_colour_of_another_or_of_a_measurement():
-    for result in (
-        run(),
-        run("logistic", lambda_k=1, horizon=10),
-        run("power_law", "cg", horizon=10),
-    ):
-        colours = [colour_at(line.colour) for line in plots.bounds(result)]
-        assert len(colours) == len(set(colours) - set(map(colour_at, range(8)))) > 1
+    curve = run().curves[names.GAP]
+    lines = plots.bounds(PointResult({}, Status.OK, curves=dict.fromkeys(BOUNDS, curve)))
+    colours = {colour_at(line.colour) for line in lines} - set(map(colour_at, range(8)))
+    assert len(colours) == len(lines) > 12
+
+
+def test_one_spectrum_does_not_magnify_the_error_of_its_exponent():
+    charts = find_analysis("transition")([run()]).charts
+    fitted, error = next(chart.panels for chart in charts if chart.name == "exponents")
+    assert fitted.xlim == fitted.ylim == approx((0, 1.1)) and error.ylim[0] == -error.ylim[1]
 
 
 def test_a_page_defines_the_symbols_that_it_uses_and_no_others():

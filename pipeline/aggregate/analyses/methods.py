@@ -20,10 +20,10 @@ from pipeline.aggregate.groups import (
     shared_keys,
 )
 from pipeline.aggregate.tables import keyed_table
-from pipeline.aggregate.transition_answer import outcome, span
+from pipeline.aggregate.transition_answer import outcome
 from pipeline.aggregate.transition_prediction import lambda_k
 from pipeline.aggregate.transition_verdict import Group, examine_all
-from pipeline.aggregate.wording import listing, sentences
+from pipeline.aggregate.wording import counted, listing, sentences, span
 from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.numerics import LOG_10
 from pipeline.records import Key, PointResult, names
@@ -104,7 +104,7 @@ def _final(point: PointResult, curve: str) -> float:
 
 
 def _lowest(row: Row) -> str:
-    tied = " and ".join(sorted([row["winner"], row["runner_up"]])) + ", tied"
+    tied = "a tie of " + " and ".join(sorted([row["winner"], row["runner_up"]]))
     return str(row["winner"]) if row["log10_lead"] > _TIE else tied
 
 
@@ -168,9 +168,9 @@ def _who_wins(rows: Sequence[Row]) -> str:
     clauses = []
     for name, count in Counter(map(_lowest, rows)).most_common():
         ridges = [row.get("lambda_k", 0) for row in rows if _lowest(row) == name]
-        clauses.append(f"{count} for {name} (λk = {span(ridges, 'g')})")
-    opening = f"On {len(rows)} problems, the count of lowest final gaps is"
-    return f"{opening} {listing(clauses)}." if rows else ""
+        verb = "" if clauses else " ends lowest"
+        clauses.append(f"{name}{verb} on {count} (λk = {span(ridges)})")
+    return f"Of {counted(len(rows), 'problem')}, {'; '.join(clauses)}." if rows else ""
 
 
 def _rounding_pairs(points: Results) -> list[tuple[PointResult, PointResult]]:

@@ -132,17 +132,17 @@ def _chart(schedules: Sequence[Sequence[_Tuned]], labels: Sequence[str]) -> Char
     by_horizon, by_step, curves = [], [], []
     for colour, (runs, label) in enumerate(some(list(zip(schedules, labels, strict=True)), 8)):
         x, y = [tuned.horizon for tuned in runs], [tuned.gap for tuned in runs]
-        by_horizon += [Series(x, y, label, "line", colour), Series(x, y, "", "dots", colour)]
+        by_horizon.append(Series(x, y, label, "line", colour))
         x, y = (
             [p.number("step_size") for p in runs[-1].points],
             [float(exp(_log_final(p))) for p in runs[-1].points],
         )
-        by_step += [Series(x, y, label, "line", colour), Series(x, y, "", "dots", colour)]
+        by_step.append(Series(x, y, label, "line", colour))
         curves += plots.series(runs[-1].best, label=label, colour=colour)
     panels = [
         Panel("horizon", "final gap", plots.nested(by_horizon), "Each at its best step size"),
-        Panel("step size", "final gap", by_step, "At the longest horizon"),
-        plots.gap_panel(curves, "Along the best run"),
+        Panel("step size", "final gap", plots.nested(by_step), "At the longest horizon"),
+        plots.gap_panel(plots.nested(curves), "Along the best run"),
     ]
     caption = (
         "In theory, a schedule that falls to 0 lets the noise of its long steps die out before the "

@@ -90,10 +90,11 @@ class Outcome:
             **{k: standard[k] for k in standard if k not in findings.tables},
         }
         charts = overview.figures(findings.charts, results)
+        evidence = overview.evidence(findings, results, len(self.absent))
         return Page(
-            with_symbols(replace(findings, tables=tables, charts=charts)),
+            with_symbols(replace(findings, tables=tables, charts=charts), evidence),
             self.trouble,
-            overview.evidence(findings, results, len(self.absent)),
+            evidence,
             overview.settings(self.configs),
             self.command,
             self.made(),
