@@ -1,7 +1,7 @@
 """The two experiments on test risk: their cost, and their recovery at random exponents."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,6 +9,7 @@ import numpy as np
 
 import pipeline
 from benchmarks.harness import Line, point, ratio, report, seconds, sweep_cost
+from pipeline.aggregate.groups import Row
 from pipeline.point import run_stages
 
 _PAIRS = 40
@@ -27,7 +28,9 @@ def costs() -> Iterator[Line]:
     for name in _EXPERIMENTS:
         found = sweep_cost(f"experiment={name}")
         yield ratio(name, found.seconds, default, at_most=4)
-        yield Line("  memory, all processes", f"{found.total:.0f} MB", "≤ 1 GB", found.total <= 1000)
+        yield Line(
+            "  memory, all processes", f"{found.total:.0f} MB", "≤ 1 GB", found.total <= 1000
+        )
     for problem, size, method in (
         ("finite_sample", "n", "gd"),
         ("finite_width", "d", "gd"),
@@ -41,7 +44,7 @@ def costs() -> Iterator[Line]:
 
 def recovery() -> Iterator[Line]:
     """Each pair is typed as a user would type it. They are spread over the three phases."""
-    rng, rows = np.random.default_rng(1), {name: [] for name in _EXPERIMENTS}
+    rng, rows = np.random.default_rng(1), defaultdict[str, list[Row]](list)
     for index in range(_PAIRS):
         alpha = rng.uniform(1.1, 4)
         beta = rng.uniform(*[(0, 1), (1, alpha), (alpha, alpha + 3)][index % 3])

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from pipeline.aggregate import plots
+from pipeline.aggregate import plots, risk_plots
 from pipeline.aggregate.groups import (
     Results,
     Row,
@@ -74,7 +74,7 @@ def figures(charts: Sequence[Chart], results: Results) -> list[Chart]:
     risky = some([result for result in results if names.RISK in result.curves], 8)
     if risky and not any("risk" in panel.ylabel for chart in drawn for panel in chart.panels):
         caption = f"The risk on unseen data, at {counted(len(risky), 'point')}."
-        drawn.append(Chart("test_risk", caption, [plots.risk_panel(risky, label)]))
+        drawn.append(Chart("test_risk", caption, [risk_plots.overlay(risky, label)]))
     return drawn
 
 

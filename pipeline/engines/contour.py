@@ -85,5 +85,6 @@ def _stretches(
         return logs, sums
     for index in range(1, len(edges)):
         for block in recurrence.blocks(edges[index - 1], edges[index], 100 * len(curvature)):
-            add(index, *np.unique(block.steps, return_counts=True))
+            sizes, repeats = np.unique(block.steps, return_counts=True)
+            add(index, sizes, repeats.astype(float))
     return logs, sums

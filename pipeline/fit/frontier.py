@@ -56,7 +56,7 @@ def frontier(trainings: Sequence[Training]) -> list[Stretch]:
 
 def risks_at(trainings: Sequence[Training], log_compute: Floats) -> Floats:
     """The log risk of each size, by row, at these budgets. It is NaN outside a size's curve."""
-    return np.array([np.interp(log_compute, *curve, np.nan, np.nan) for _, *curve in trainings])
+    return np.array([np.interp(log_compute, x, y, np.nan, np.nan) for _, x, y in trainings])
 
 
 def _common_tangent(small: Training, large: Training) -> Stretch | None:

@@ -40,7 +40,7 @@ class HeldOut(NamedTuple):
         total = np.zeros((len(learnt), len(self.images)))
         for projection, target in zip(self.projections.T, self.targets.T, strict=True):
             total += ((learnt * projection) @ self.images.T - target) ** 2
-        return total / (2 * self.targets.shape[1])
+        return np.asarray(total / (2 * self.targets.shape[1]))
 
     def risk(self, remaining: Floats, ridge: float = 0.0) -> Floats:
         """The mean of those losses at each step."""

@@ -83,7 +83,7 @@ class _Curve:
     def end(self) -> float:
         """The real κ at the lower edge of the spectrum."""
         sums, last = self.sums, self.sums.dim + 0.5 * (self.sums.dim > self.sums.listed)
-        least = last**-sums.alpha
+        least = math.pow(last, -sums.alpha)
 
         def excess(log_distance: float) -> float:
             real = np.array([math.exp(log_distance) - least])
@@ -190,6 +190,6 @@ def _bulk(curve: _Curve, transform: Transform) -> _Modes:
     freedom, target = curve.sums.at(kappa)
     ridge = (kappa * (1 - freedom / curve.size)).real
     above = curve.above(kappa)
-    share = transform(ridge, kappa, target).imag / (curve.size / kappa).imag
+    share = transform(ridge + 0j, kappa, target).imag / (curve.size / kappa).imag
     kept = (above > PEAKS + 0.25) & (above < curve.count * (1 - _LAST_SHARE))
     return _Modes(above[kept] + 0.5, -ridge[kept], share[kept])

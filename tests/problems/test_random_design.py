@@ -153,7 +153,9 @@ def test_momentum_on_a_sample_is_measured_on_its_draws():
     result = run("finite_sample", "nesterov", problem_n=40, problem_draws=3, horizon=2000)
     plain = run("finite_sample", problem_n=40, problem_draws=3, horizon=10**7)
     assert names.EXPECTED_RISK in result.inapplicable
-    assert values(result, names.RISK)[-1] == pytest.approx(values(plain, names.DRAWN_RISK)[-1], 0.01)
+    assert values(result, names.RISK)[-1] == pytest.approx(
+        values(plain, names.DRAWN_RISK)[-1], 0.01
+    )
     assert result.metrics[names.BEST_STEP] < plain.metrics[names.BEST_STEP]
 
 

@@ -205,8 +205,7 @@ def _answer(families: list[Family], rows: list[Row], budgets: list[Row]) -> str:
     return sentences(
         *found,
         agreement(rows, "both exponents follow their laws", False),
-        miss is not None
-        and f"The largest difference is {number(miss, 1)}.",
+        miss is not None and f"The largest difference is {number(miss, 1)}.",
         errors
         and f"A study at f = {number(_TYPICAL)} would be off by "
         f"{'up to ' * (len(typical) > 1)}{listing(errors)}.",

@@ -60,9 +60,11 @@ def analyse(results: Results) -> Findings:
     groups = sorted(grouped(risky, *_SIZES), key=lambda group: _omega(group[0]) or math.inf)
     modelled = [group for group in groups if _omega(group[0]) is not None]
     measured = [group for group in groups if _omega(group[0]) is None]
+    stop_rows = [_row(group, names.RISK, _stopping_law) for group in modelled]
+    ridge_rows = [_row(group, names.RIDGE_RISK, _ridge_law) | _ratio(group) for group in modelled]
     stops = keyed_table(
         "Exponents of the best stop",
-        [_row(group, names.RISK, _stopping_law) for group in modelled],
+        stop_rows,
         {"omega": "ω", **columns(_STEP, "step exponent"), **_VERDICT},
         "The best stop grows as n to the step exponent, and its risk falls as n to minus the risk "
         "exponent. Both are slopes over the last decade of n, from the curves alone, and are held "
@@ -71,7 +73,7 @@ def analyse(results: Results) -> Findings:
     )
     ridges = keyed_table(
         "Exponents of the best ridge",
-        [_row(group, names.RIDGE_RISK, _ridge_law) | _ratio(group) for group in modelled],
+        ridge_rows,
         {"omega": "ω", **columns(_STEP, "exponent of 1/λ"), "ratio": "risk / stop's", **_VERDICT},
         "The ratio sets the best ridge's risk against the best stop's, at the largest n.",
         [result for group in modelled for result in group],
@@ -85,8 +87,8 @@ def analyse(results: Results) -> Findings:
     label = _labeller([group[0] for group in groups])
     answer = sentences(
         not risky and _why_none(results),
-        modelled and _on_stops(list(stops.rows), [label(group[0]) for group in modelled]),
-        _on_ridges(list(ridges.rows)),
+        modelled and _on_stops(stop_rows, [label(group[0]) for group in modelled]),
+        _on_ridges(ridge_rows),
         *(_on_data(group[-1], label(group[0])) for group in measured[:2]),
     )
     question = "When should training on n noisy samples stop, and how good is the model then?"

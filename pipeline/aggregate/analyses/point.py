@@ -65,7 +65,8 @@ def summary(result: PointResult) -> str:
         and f"The tightest guarantee is the {BOUNDS[bound[0]].label}, at {from_log10(bound[1])} "
         "times the gap.",
         names.FINAL_RISK in metrics and _risk(result),
-        names.RISK in result.inapplicable and f"There is no test risk: {result.why_not(names.RISK)}.",
+        names.RISK in result.inapplicable
+        and f"There is no test risk: {result.why_not(names.RISK)}.",
     )
 
 
