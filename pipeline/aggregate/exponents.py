@@ -65,7 +65,7 @@ def phase_panel(results: Results) -> Panel:
             grid = np.linspace(0, 1.05 * max(omega(r) or 0 for r in group), 201)[1:]
             exponents = [law.asymptote(value, alpha).exponent for value in grid]
             lines.append(Series(grid, exponents, "", "dashed", colour))
-            lines.append(Series([], [], "law, in the colour of its method", "dashed"))
+            lines.append(Series([], [], "each one's law", "dashed"))
     lines = nested(lines)
     return Panel(
         "gradient descent's exponent ω", "fitted exponent", lines, xscale="linear", yscale="linear"

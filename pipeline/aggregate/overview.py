@@ -116,7 +116,7 @@ def evidence(findings: Findings, results: Results, missing: int = 0) -> str:
 
 def _subject(results: Results) -> str:
     methods, problems = (
-        listing((name_by(result.keys, keys) for result in results))
+        listing(name_by(result.keys, keys) for result in results)
         for keys in (["optimizer"], ["problem", "problem.dataset", "problem.path"])
     )
     horizons = span((result.number("horizon") for result in results), 6)

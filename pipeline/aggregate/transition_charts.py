@@ -63,7 +63,7 @@ def _opening(groups: Sequence[Group]) -> list[Chart]:
         "Left: the gap follows one power law until the ridge ends it, the sooner the stronger the "
         "ridge. Right: in the method's own variable, all ridges should fall on one master curve."
     )
-    panels = [plots.gap_panel(lines, name, plots.depth(points[0])), shaded_collapse(group)]
+    panels = [plots.gap_panel(lines, name, max(map(plots.depth, points))), shaded_collapse(group)]
     return [Chart("transition", caption, panels, _SHADE)]
 
 
@@ -78,7 +78,7 @@ def _curves(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Cha
         points = some(group.points, 6)
         lines = [line for point in points for line in plots.series(point, **_ridge_style(point))]
         laws = [line for point in points for line in plots.law(point)]
-        families.append(plots.gap_panel([*lines, *laws], label(points[0]), plots.depth(points[0])))
+        families.append(plots.gap_panel([*lines, *laws], label(points[0]), max(map(plots.depth, points))))
         strong = some(group.points, 11)[-2:][0]
         ridge = f" λk={strong.keys['lambda_k']}" if "lambda_k" in strong.keys else ""
         bounded.append(plots.against_bounds(strong, label(strong) + ridge))
