@@ -1,0 +1,50 @@
+"""The default grid at a horizon of 10¹², against the default sweep and against stepping."""
+
+import math
+import sys
+from collections.abc import Iterator
+
+from benchmarks.harness import Line, point, ratio, report, seconds, sweep_cost
+from pipeline.engines import moments, stepping
+from pipeline.numerics import checkpoints
+
+OPTIMIZERS = ("gd", "averaged_gd", "nesterov", "heavy_ball", "sgd")
+STEPPED = 10**7
+
+
+def sweeps() -> Iterator[Line]:
+    default = sweep_cost().seconds
+    for name in OPTIMIZERS:
+        far = sweep_cost(f"optimizer={name}", "horizon=1e12").seconds
+        yield ratio(f"{name} at 10¹² against the default sweep", far, default, at_most=3)
+
+
+def against_stepping(name: str) -> Iterator[Line]:
+    chosen = point(f"optimizer={name}", f"horizon={STEPPED}")
+    method, steps = chosen.method, checkpoints(STEPPED, 200)
+    spectrum = chosen.problem.build(chosen.at, method.resolution(STEPPED), {})
+    step = chosen.at.step_size / spectrum.smoothness
+    recurrence, log_gaps = method.recurrence(STEPPED, step, spectrum), {}
+    engine = moments if recurrence.sampling else stepping
+
+    def stepped() -> None:
+        log_gaps["stepped"] = engine.run(spectrum, recurrence, steps).log_gap
+
+    def far() -> None:
+        log_gaps["far"] = method.run(spectrum, step, steps, 0).log_gap
+
+    ours = seconds(far, 3)
+    yield ratio(f"stepping {name} to 10⁷ against its engine", seconds(stepped), ours, at_least=10)
+    error = math.expm1(abs(log_gaps["far"] - log_gaps["stepped"]).max())
+    allowed = 1e-6 if recurrence.sampling else 1e-8
+    yield Line("  their largest difference", f"{error:.1e}", f"≤ {allowed:g}", error <= allowed)
+
+
+def lines() -> Iterator[Line]:
+    yield from sweeps()
+    for name in OPTIMIZERS[1:]:
+        yield from against_stepping(name)
+
+
+if __name__ == "__main__":
+    sys.exit(report(lines()))
