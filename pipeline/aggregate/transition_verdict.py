@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.aggregate.collapse import Form, Ratio, Transition, across_horizons, measure
-from pipeline.aggregate.exponents import alpha_margin
+from pipeline.aggregate.exponents import alpha_margin, omega
 from pipeline.aggregate.groups import Results, Row, grouped, is_stretched, law_of, shared_keys
 from pipeline.aggregate.tables import ruling
 from pipeline.aggregate.transition_prediction import Prediction, by_horizon, lambda_k, predict
@@ -120,9 +120,9 @@ def _predict(points: Results, found: Transition) -> Prediction:
     least = points[0]
     if is_model(least):
         alpha, beta = least.number("alpha"), least.number("beta")
-        if (omega := gap_exponent(alpha, beta)) <= 0:
+        if (exponent := gap_exponent(alpha, beta)) <= 0:
             raise Inapplicable("there is no power law unless α + β > 1")
-        return predict(points, omega, alpha, _form(least))
+        return predict(points, exponent, alpha, _form(least))
     if names.EIGENVALUE not in least.curves:
         raise Inapplicable("the law of the transition needs a quadratic's spectrum")
     if not law_of(least).is_classical:
@@ -131,7 +131,7 @@ def _predict(points: Results, found: Transition) -> Prediction:
         raise Inapplicable(least.why_not(names.FIT) or "the curve follows no falling power law")
     # A sample's master curve takes the curve's own exponent, and its crossover its own spectrum.
     prediction = predict(points, found.exponent, 1.0, _form(least))
-    exponent, crossover = map(
+    predicted, crossover = map(
         least.metrics.get, (names.EXPONENT_PREDICTED, names.CROSSOVER_PREDICTED)
     )
     rehearsal = prediction.rehearsal or Transition()
@@ -141,9 +141,9 @@ def _predict(points: Results, found: Transition) -> Prediction:
             rehearsal, crossover=crossover * rehearsal.crossover / prediction.limit.crossover
         )
     limit = replace(
-        prediction.limit, exponent=exponent, crossover=crossover or prediction.limit.crossover
+        prediction.limit, exponent=predicted, crossover=crossover or prediction.limit.crossover
     )
-    return Prediction(limit, replace(rehearsal, exponent=exponent and exponent + _ripple(least)))
+    return Prediction(limit, replace(rehearsal, exponent=predicted and predicted + _ripple(least)))
 
 
 def _ripple(result: PointResult) -> float:
@@ -159,8 +159,9 @@ def _obstacle(least: PointResult, prediction: Prediction) -> str | None:
     if step_size == law.stability_limit:
         return f"at step_size={step_size:g} the top mode never shrinks"
     reached = 2 * least.metrics[names.STEP] * law.time(np.array([horizon]))[0]
-    # The model's last mode begins to bend its curve long before the knee.
-    if reached * least.metrics.get(names.EDGE, 0) > (1e-3 if is_model(least) else 1):
+    # The modes past the model's last would hold about this share of the gap, long before the knee.
+    missing = (reached * least.metrics.get(names.EDGE, 0)) ** min(omega(least) or 1, 1)
+    if missing > (1e-3 if is_model(least) else 1):
         return "finite size ends the power law near the horizon, and hides the ridge"
     if prediction.rehearsal:
         if _length(least, horizon) < _SHORTEST_RUN or (law.oscillates and horizon < 1e4):
@@ -227,7 +228,12 @@ def _own_error(name: str, group: Group, prediction: Prediction) -> float:
         long_run = group.points[0].number("horizon") >= 100
         return 0 if (long_run if name == "exponent" else _has_late_knees(group)) else math.inf
     rehearsed, predicted = getattr(prediction.rehearsal, name), getattr(prediction.limit, name)
-    return math.inf if rehearsed is None else float(abs(rehearsed / predicted - 1))
+    if rehearsed is None:
+        return math.inf
+    # With no point at λk = 0, every ratio inherits the misfit of the curve that stands in for it.
+    least = group.points[0]
+    inherited = 10 * least.metrics.get(names.RESIDUAL, 0) if lambda_k(least) else 0
+    return float(abs(rehearsed / predicted - 1)) + inherited
 
 
 def _has_late_knees(group: Group) -> bool:

@@ -104,6 +104,8 @@ def test_other_grids_recover_it_too(grid):
         ({"step_size": 3}, "diverged"),
         ({"step_size": 2}, "never shrinks"),
         ({"alpha": 10}, "too few modes"),
+        ({"alpha": 1.2, "beta": 0, "dim": 1e12}, "finite size"),
+        ({"grid": (0.01, 0.3, 3, 30), "alpha": 4, "beta": 0.8, "step_size": 0.3}, "own error"),
         ({"step_size": 1.9999}, "transient"),
         ({"grid": (0, 0.01, 1, 3000), "horizon": 2000}, "the grid needs"),
         ({"optimizer": "nesterov", "horizon": 500}, "too short"),
