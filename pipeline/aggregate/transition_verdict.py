@@ -169,6 +169,10 @@ def _obstacle(least: PointResult, prediction: Prediction) -> str | None:
         sparse = law.oscillates and horizon < _smooth_from(least, RESOLVED_PHASE / 2)
         if sparse or math.log(_length(least, horizon)) < _alpha(least) * math.log(_FEWEST_MODES):
             return "too few modes move within the horizon for an asymptotic law"
+    # In a stepped run the trend is a mean between checkpoints, which has no value at the last.
+    stepped = np.isnan(least.curves.get(names.TREND, least.curves[names.GAP]).log_values[-1])
+    if stepped and least.number("checkpoints") < 30 * math.log10(horizon):
+        return "the checkpoints are too far apart to take the oscillation's trend"
     if law.settling(step_size) > horizon ** (2 / 3):
         return "the top mode's own transient, at this step size, outlasts the start of the fit"
     if lambda_k(least) and not law.is_classical:

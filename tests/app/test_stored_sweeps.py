@@ -44,6 +44,26 @@ def test_format_1_is_reported_into_a_new_store(stored, command, store, tmp_path)
     assert run_counts(tmp_path)["point", "FINISHED"] == 4  # MLflow keeps what it has
 
 
+def test_format_1_gains_the_law_of_each_method():
+    sweep = pipeline.load_sweep(ROOT / "tests/data/sweep_format_1_methods")
+    rows = {row["optimizer"]: row for row in sweep.summary["transition"]}
+    endings = {
+        name: (
+            row["time_exponent_predicted"],
+            row["rate_predicted"],
+            row["late_exponent_predicted"],
+        )
+        for name, row in rows.items()
+    }
+    assert endings == {
+        "nesterov": (2, 1, None),
+        "heavy_ball": (2, None, 3),
+        "averaged_gd": (1, None, 2),
+        "sgd": (1, 0.5, None),
+    }
+    assert {row["verdict"] for row in rows.values()} == {"insufficient"}
+
+
 def rewrite(path, change):
     with np.load(path) as archive:
         meta, curves = json.loads(archive["meta"].tobytes()), archive["curves"]
