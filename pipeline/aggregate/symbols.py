@@ -26,10 +26,10 @@ GLOSSARY = {
     "κ": "α + β",
     "ω": "gradient descent's exponent: its gap falls as k^−ω. The law has ω = (α + β − 1)/α",
     "λ": "the strength of the ridge",
-    "λk": "λ × horizon / L: the key lambda_k",
+    "λk": "the ridge times the iterations, in units of L. A run's λk is that at its horizon",
     "γ": "the step; step_size=1 is the classical one, such as 1/h₁",
     "z": "2γλk: the iteration in units of the knee",
-    "c(z)": "the master curve: the share of the gap that the ridge leaves",
+    "c(z)": "gradient descent's master curve",
     "L": "the largest curvature; in λk and in the laws it leaves the ridge out",
     "h₁": "the largest eigenvalue of the Hessian, with the ridge",
     "hᵢ": "the eigenvalue of rank i",
@@ -40,6 +40,8 @@ GLOSSARY = {
     "Δ": "the size of the initial error in the top mode",
     "Γ": "the gamma function; with two arguments, the upper incomplete one",
     "pₖ": "the method's polynomial: k steps multiply the mode of curvature h by pₖ(h)",
+    "E": "the expectation, over the samples that are drawn",
+    "p": "the power of k in the method's own variable λk^p",
     "d": "the dimension: the number of modes or of features",
     "n": "the number of samples",
     "m": "the dimension of the inputs",
@@ -47,6 +49,15 @@ GLOSSARY = {
     "φ": "the features of a sample",
     "σ": "the standard deviation of the noise on the labels",
     "U": "the share of the loss that SGD's sampling noise feeds back into it",
+    "gd": "gradient descent",
+    "sgd": "stochastic gradient descent",
+    "cg": "conjugate gradients",
+    "averaged_gd": "gradient descent that reports the average of its iterates",
+    "heavy_ball": "gradient descent with Polyak's momentum",
+    "nesterov": "Nesterov's accelerated gradient method",
+    "wsd": "a schedule of steps: warm up, stay, then decay to 0",
+    "power_law": "the model: a quadratic whose eigenvalues and initial errors are set by α and β",
+    "digits": "ridge regression on images of handwritten digits, with random ReLU features",
     "recovered": "the measurement agrees with the theory, within the table's tolerance",
     "mismatch": "the measurement disagrees with the theory",
     "insufficient": "these runs can neither confirm the theory nor refute it",
@@ -56,10 +67,13 @@ GLOSSARY = {
 _WORDS = re.compile(r"\b(?:S?GD|SVM|ReLU|CSV|PEPit|MLflow|[AI][nst]|On)s?\b")
 
 
-def with_symbols(findings: Findings) -> Findings:
+def with_symbols(findings: Findings, evidence: str = "") -> Findings:
     """The findings, with their symbols defined in the order in which a reader meets them."""
     known = GLOSSARY | dict(findings.symbols)
-    texts, found = list(_texts(findings)), dict[str, str]()
+    texts, found = (
+        [findings.question, findings.answer, evidence, *_exhibits(findings)],
+        dict[str, str](),
+    )
     while new := _appearing(known.keys() - found.keys(), " ".join(texts)):
         found |= {symbol: known[symbol] for symbol in new}
         texts = [known[symbol] for symbol in new]  # A definition may use other symbols.
@@ -76,11 +90,10 @@ def _pattern(symbol: str) -> str:
     """A Latin letter counts where it is no part of a word, as in `4kL` or `LR²`."""
     if not symbol.isascii():
         return "a[ₖ₀]" if symbol == "aₖ" else re.escape(symbol)
-    return rf"(?<![a-z'_]){re.escape(symbol)}{'s?' * (len(symbol) > 1)}(?![a-z])"
+    return rf"(?<![a-z'_]){re.escape(symbol)}{'s?' * (len(symbol) > 1)}(?![a-z_])"
 
 
-def _texts(findings: Findings) -> Iterator[str]:
-    yield from (findings.question, findings.answer)
+def _exhibits(findings: Findings) -> Iterator[str]:
     yield from map(_chart_text, findings.charts[:1])
     for statement, tex in findings.formulas.items():
         yield from (statement, _letters(tex))

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from pipeline.aggregate.groups import Results, law_of, name_by, varying
 from pipeline.aggregate.wording import capitalized, counted, listing
 from pipeline.numerics import log
@@ -14,7 +16,7 @@ _Config: TypeAlias = Mapping[str, Key]
 
 _LEAST_FALL = 0.01  # A stuck gap loses less than this share over the last tenfold of steps.
 _CONVERGED = 1e-13  # Below this share of its start, a gap may rest on rounding.
-_NAMED_POINTS, _NAMED_CAUSES = 4, 3
+_NAMED_POINTS, _NAMED_CAUSES = 4, 4
 
 
 class Trouble(NamedTuple):
@@ -51,7 +53,7 @@ def troubles(
         found = [trouble for trouble in configs if trouble.state == state]
         lines += [_sentence(t, configs[t], grid) for t in found[:_NAMED_CAUSES]]
         if rest := sum(len(configs[trouble]) for trouble in found[_NAMED_CAUSES:]):
-            lines.append(f"{rest:,} more are {state}; the table of points has their causes.")
+            lines.append(f"The table of points has the causes of {rest:,} more ({state}).")
     return lines + [f"{capitalized(warning)}." for warning in _warnings(results)]
 
 
@@ -85,16 +87,19 @@ def _telling_keys(chosen: Sequence[_Config], grid: Sequence[_Config]) -> list[st
 
 
 def _why_diverged(result: PointResult) -> str:
-    if limit := law_of(result).stability_limit:
-        return f"the step is past this method's limit of step_size={limit:.4g}"
     if result.metrics.get(names.FEEDBACK, 0) >= 1:
         return "the step is past SGD's limit U < 1, so the noise of sampling feeds on itself"
-    return "the step is past this method's limit, so it needs a smaller step_size"
+    if limit := result.metrics.get(names.STEP_LIMIT, law_of(result).stability_limit):
+        return f"the step is past this method's limit of step_size={limit:.3g}"
+    return "the steps were past this method's limit, so it needs a smaller step_size"
 
 
 def _is_stuck(result: PointResult) -> bool:
     """A function that is built to reach a bound is meant to stall the method."""
     if names.GAP not in result.curves or names.WORST_CASE in result.metrics:
+        return False
+    # Once the test risk has fallen, a plateau is the noise or the floor that the problem defines.
+    if (risk := result.curves.get(names.RISK)) and np.ptp(risk.log_values) > _LEAST_FALL:
         return False
     steps, log_gap = result.curves[names.GAP]
     floor = max(log_gap[0] + math.log(_CONVERGED), log(100 * result.metrics.get(names.ACCURACY, 0)))

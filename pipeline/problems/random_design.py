@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NoReturn
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -13,7 +13,7 @@ from pipeline.errors import InputError
 from pipeline.numerics import LOG_2, Complexes, Floats
 from pipeline.problems.base import Prepared, Problem, require_memory
 from pipeline.problems.power_law import PowerLaw
-from pipeline.records import Resolution, Spectrum, Traits
+from pipeline.records import Inapplicable, Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, Noise, Scale, whole
 from pipeline.spectra.equivalent import Equivalent
 from pipeline.spectra.locations import Locations
@@ -59,6 +59,8 @@ class RandomDesign(Problem):
         """The number of the population's coordinates that a draw holds."""
 
     def check(self, at: Coordinates) -> None:
+        if not 0.01 <= at.alpha <= 20:
+            raise InputError(f"alpha={at.alpha:g} is not allowed here: it must be from 0.01 to 20")
         model = self.equivalent(at)
         size = f"problem.{self.size_key}={model.size:g}"
         ranks = max(model.size, 1000) if model.dim == math.inf else model.dim
@@ -67,8 +69,6 @@ class RandomDesign(Problem):
                 f"alpha={at.alpha:g} and beta={at.beta:g} spread {ranks:g} modes over more decades "
                 f"than a float holds: lower them, or {size}"
             )
-        if at.alpha < 0.01:
-            raise InputError("alpha must be at least 0.01 for this problem")
         if self.count_draws(at):
             if model.size > _LARGEST_DRAW:
                 raise InputError(
@@ -105,6 +105,12 @@ class RandomDesign(Problem):
         if not (resolution.every_mode or resolution.tuned):
             spectrum = _widened(spectrum, locations.spread(spectrum.log_rank))
         return self.as_posed(spectrum, at)
+
+    def power_laws(self, at: Coordinates) -> NoReturn:
+        raise Inapplicable(
+            "the gap of a finite sample or width mixes several power laws; the laws of its risk "
+            "are in experiment=early_stopping and experiment=compute_optimal"
+        )
 
     def as_posed(self, spectrum: Spectrum, at: Coordinates) -> Spectrum:
         """The equivalent and its draws have the same ridge and the same step."""
