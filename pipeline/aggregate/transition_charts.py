@@ -78,7 +78,9 @@ def _curves(groups: Sequence[Group], label: Callable[[PointResult], str]) -> Cha
         points = some(group.points, 6)
         lines = [line for point in points for line in plots.series(point, **_ridge_style(point))]
         laws = [line for point in points for line in plots.law(point)]
-        families.append(plots.gap_panel([*lines, *laws], label(points[0]), max(map(plots.depth, points))))
+        families.append(
+            plots.gap_panel([*lines, *laws], label(points[0]), max(map(plots.depth, points)))
+        )
         strong = some(group.points, 11)[-2:][0]
         ridge = f" λk={strong.keys['lambda_k']}" if "lambda_k" in strong.keys else ""
         bounded.append(plots.against_bounds(strong, label(strong) + ridge))
@@ -136,7 +138,7 @@ def _regimes(groups: Sequence[Group]) -> Chart:
         "the law: the power law holds on the left, and convergence is exponential on the right."
     )
     omegas = [group.transition.exponent or 0 for group in groups]
-    if not groups or max(omegas) < 1.1 * min(omegas):
+    if not groups or min(omegas) <= 0 or max(omegas) < 1.1 * min(omegas):
         return Chart("regimes", caption, [])
     omega = np.linspace(0.8 * min(omegas), 1.06 * max(omegas), 40)
     lambda_k = np.geomspace(1e-3, 30, 60)

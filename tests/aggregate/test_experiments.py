@@ -141,7 +141,7 @@ def test_sgd_least_squares():
 def test_smooth():
     found = tables("smooth", "checkpoints=40")
     assert found["tightness"].measured.to_numpy() == approx(0, abs=1e-11)
-    assert len(found["bounds"]) == 8 and found["bounds"].least_log10_slack.min() > -1e-9
+    assert list(found["guarantees"].verdict) == 8 * ["holds"]
 
 
 def test_statistics():
@@ -184,7 +184,8 @@ def odd_points():
 def test_an_analysis_copes_with_points_that_it_was_not_made_for(name):
     """It must come to no verdict on points that can support none."""
     for results in ([], *([result] for result in odd_points()), odd_points()):
-        summary = summarize(name, find_analysis(name)(results))
+        summary = summarize(name, findings := find_analysis(name)(results))
+        assert findings.answer
         for table in summary.keys() - {"format", "experiment", "spectrum"}:
             verdicts = {row.get("verdict") for row in summary[table]}
             assert not verdicts & {"recovered", "mismatch", "broken"}

@@ -23,7 +23,7 @@ def test_features_tend_to_the_kernel_and_it_to_its_operator():
     for metric in ("spectrum/eigenvalue_error", "spectrum/commutator"):
         assert exact[metric].mean().is_monotonic_decreasing
     assert "mismatch" not in {row["verdict"] for row in sweep.summary["kernel"]}
-    assert sweep.summary["trouble"] is None
+    assert sweep.summary["trouble"] == []
 
 
 def test_each_step_of_laplaces_method_has_its_own_error():

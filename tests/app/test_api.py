@@ -92,7 +92,7 @@ def test_two_sweeps_share_a_frame_even_with_a_point_in_common():
 def test_a_sweep_shows_its_verdicts_and_figures_with_its_text_escaped():
     html = pipeline.sweep(*ONE, "analysis=point", "+tag='<b>',x")._repr_html_()
     assert "verdict ok" in html and "data:image/png;base64" in html
-    assert "<td>&lt;b&gt;</td>" in html and "<body" not in html
+    assert ">&lt;b&gt;</td>" in html and "<body" not in html
 
 
 MODULE = """

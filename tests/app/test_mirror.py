@@ -55,7 +55,7 @@ def test_the_curves_open_on_one_group_in_the_order_of_the_ridges(command, tmp_pa
     assert labels >= {"α=1 λk=3", "measured", "strongly_convex bound", "10⁶"}
 
     assert experiment.name == "out"
-    answer = read_summary(tmp_path / "out")["answer"]
+    answer = read_summary(tmp_path / "out")["answer"][0]["text"]
     for part in ("alpha = 1, 2", "/out", answer[:25]):
         assert part in experiment.tags[NOTE]
 

@@ -74,9 +74,13 @@ class Outcome:
 
     def summary(self) -> dict[str, Any]:
         """The contents of summary.json."""
+        standard = {
+            "bounds": _for_json(self._bounds),
+            "answer": [{"text": self.findings.answer}],
+            "trouble": [{"text": line} for line in self.trouble],
+        }
         summary = summarize(self.experiment, self.findings)
-        summary.setdefault("bounds", _for_json(self._bounds))
-        return summary | {"trouble": "\n".join(self.trouble) or None}
+        return summary | {name: rows for name, rows in standard.items() if name not in summary}
 
     def page(self) -> Page:
         findings, results = self.findings, self.results
@@ -121,8 +125,13 @@ def stored_analysis(manifest: Manifest) -> Analyse | None:
 
 def summarize(experiment: str, findings: Findings) -> dict[str, Any]:
     """The analysis's part of summary.json."""
-    head = {"format": _SUMMARY_FORMAT, "experiment": experiment, "answer": findings.answer}
+    head = {"format": _SUMMARY_FORMAT, "experiment": experiment}
     return head | {name: _for_json(table.rows) for name, table in findings.tables.items()}
+
+
+def text_of(summary: Mapping[str, Any], name: str) -> str:
+    """The `answer` or the `trouble` in a summary. Like all its parts, they are lists of rows."""
+    return " ".join(str(row.get("text", "")) for row in summary.get(name, ()))
 
 
 def write_json(path: Path, document: Mapping[str, Any]) -> None:
@@ -143,10 +152,10 @@ def _last_analysis(folder: SweepFolder, manifest: Manifest) -> Analyse:
     tables = {
         name: Table(name, {key: key for row in rows for key in row}, rows)
         for name, rows in summary.items()
-        if isinstance(rows, list) and name != "bounds"  # The results give that one again.
+        if isinstance(rows, list) and name not in ("bounds", "answer", "trouble")
     }
     remark = f"The analysis {manifest.analysis} is not available here, so its last results stand."
-    return lambda _: Findings(manifest.experiment, remark, tables, [], summary.get("answer", ""))
+    return lambda _: Findings(manifest.experiment, remark, tables, [], text_of(summary, "answer"))
 
 
 def _for_json(value: Any) -> Any:

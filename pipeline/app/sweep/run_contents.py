@@ -12,6 +12,7 @@ from pipeline.aggregate.looseness import tightest
 from pipeline.aggregate.overview import settings
 from pipeline.aggregate.trouble import trouble_of
 from pipeline.aggregate.wording import counted, sentences
+from pipeline.app.sweep.findings import text_of
 from pipeline.app.sweep.folder import Manifest
 from pipeline.app.tracking.runs import NOTE, RunContent, as_markdown
 from pipeline.records import PointResult, Status, names
@@ -60,8 +61,8 @@ def description(
     shown = [key for key in values if key in axes or key in ("problem", "optimizer", "horizon")]
     grid = "; ".join(f"{key} = {values[key]}" for key in shown)
     parts = {
-        "Trouble": found.get("trouble"),
-        "Answer": found.get("answer") if found else "The sweep has not finished.",
+        "Trouble": text_of(found, "trouble"),
+        "Answer": text_of(found, "answer") if found else "The sweep has not finished.",
         "Grid": f"{counted(len(manifest.points), 'point')} of {manifest.experiment}: {grid}",
         "Folder": str(folder.resolve()),
         "Command": manifest.command,

@@ -23,7 +23,7 @@ def _from_format_1(meta: dict[str, Any]) -> dict[str, Any]:
         metrics = metrics | {names.WORST_CASE: 1.0}
     law = _law_of_format_1(config, metrics)
     if notes.get(names.REGIME) == regimes.POWER_LAW and notes[names.ENDED_BY] != "none":
-        ending = regimes.EXPONENTIAL if law.has_transition else regimes.PAST_THE_KNEE
+        ending = regimes.EXPONENTIAL if law.is_classical else regimes.PAST_THE_KNEE
         notes = notes | {names.REGIME: ending}  # Format 1 named the regime before the knee.
     return meta | {
         "metrics": metrics,
