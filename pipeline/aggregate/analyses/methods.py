@@ -165,7 +165,7 @@ def _variables(groups: Sequence[Group]) -> str:
 
 
 def _who_wins(rows: Sequence[Row]) -> str:
-    clauses = []
+    clauses: list[str] = []
     for name, count in Counter(map(_lowest, rows)).most_common():
         ridges = [row.get("lambda_k", 0) for row in rows if _lowest(row) == name]
         verb = "" if clauses else " ends lowest"

@@ -62,7 +62,7 @@ def findings(groups: Sequence[Group], results: Results) -> Findings:
 
 def _formulas(groups: Sequence[Group]) -> dict[str, str]:
     measured = [group for group in groups if group.points]
-    formulas = {}
+    formulas: dict[str, str] = {}
     if any(group.law.is_classical for group in measured):
         law = r"a_k \approx C\,\Gamma(\omega)\,(2k)^{-\omega}\, c(z)"
         master = r"c(z) = \omega \int_1^\infty e^{-zu}\, u^{-\omega-1}\, \mathrm{d}u"

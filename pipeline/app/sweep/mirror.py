@@ -119,7 +119,7 @@ class Mirror:
         ]
         logarithms = run_contents.LOGARITHMS
         curves = [logarithms[key] for key in logarithms if key in seen or key == names.GAP]
-        tags = views.saved_views(columns, curves, groups, self._experiment.creation_time)
+        tags = views.saved_views(columns, curves, groups, self._experiment.creation_time or 0)
         opened = {"report": links.report_link(self._id, report_run)} if report_run else {}
         opened["table"] = links.view_link(self._id, "table")
         for key, group in views.group_keys(groups).items():

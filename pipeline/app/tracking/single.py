@@ -30,5 +30,5 @@ def log_single_run(
         write_run(client, found.experiment_id, content)
         columns = [f"metrics.`{key}`" for key in list(metrics)[:_COLUMNS]]
         columns += [f"params.`{key}`" for key in list(params)[:_COLUMNS]]
-        for key, view in table_view(columns, found.creation_time).items():
+        for key, view in table_view(columns, found.creation_time or 0).items():
             client.set_experiment_tag(found.experiment_id, key, view)
