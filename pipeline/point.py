@@ -35,7 +35,7 @@ from pipeline.theory.bounds import Bound, first_violation
 from pipeline.theory.constants import Constants, PowerLaws, gap_exponent
 from pipeline.theory.laws import Law
 from pipeline.theory.regimes import regime
-from pipeline.theory.risks import log_ridge_risk, log_variance
+from pipeline.theory.risks import log_variance
 
 _KEPT_MODES = 400  # The spectrum's figure needs no more.
 _STRETCHED = "the schedule is stretched to the horizon, so only its final gap follows a law"
@@ -232,7 +232,7 @@ def _compare_risk(instance: Instance, step: float, steps: Floats, record: _Recor
     if not isinstance(instance, Spectrum) or isinstance(instance.risk, Floor | None):
         return
     ridges = instance.ridge + 1 / (step * steps)
-    record.curves[names.RIDGE_RISK] = Curve(steps, log_ridge_risk(instance, ridges))
+    record.curves[names.RIDGE_RISK] = Curve(steps, log(instance.risk.of_ridges(ridges)))
     if instance.noise:
         record.curves[names.VARIANCE] = Curve(steps, log_variance(instance, ridges))
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.engines import contour
-from pipeline.numerics import Floats, exp, log
+from pipeline.numerics import Floats, log
 from pipeline.records import Floor, HeldOut, Inapplicable, Recurrence, Spectrum, Trajectory, names
 
 
@@ -26,7 +26,7 @@ def _log_risk(
     run: Trajectory, spectrum: Spectrum, recurrence: Recurrence, residuals: Callable[[], Floats]
 ) -> Floats:
     risk = spectrum.risk
-    assert risk
+    assert risk is not None
     if isinstance(risk, Floor):
         return np.asarray(np.logaddexp(run.log_gap, log(risk.value)))
     if run.diverged:
@@ -36,9 +36,8 @@ def _log_risk(
     if recurrence.output == "best":
         raise Inapplicable("it is given for the last iterate and for averages")
     if isinstance(risk, HeldOut):
-        unridged = exp(spectrum.log_eigenvalue - spectrum.log_curvature)
-        return log(risk.of_shares((1 - residuals()) * unridged))
+        return log(risk.risk(residuals(), spectrum.ridge))
     if recurrence.has_momentum or recurrence.search or recurrence.radius < math.inf:
-        raise Inapplicable("it is known for descent without momentum or a line search")
+        raise Inapplicable("its expectation is known only without momentum or a line search")
     mixture = contour.as_ridges(recurrence, run.steps, spectrum.ridge, risk.upper_edge)
     return log(risk.of_combinations(*mixture))

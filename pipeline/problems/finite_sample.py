@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
 from scipy.special import exprel, zeta
 
 from pipeline.errors import InputError
@@ -13,7 +14,7 @@ from pipeline.problems.base import Prepared
 from pipeline.problems.random_design import Count, RandomDesign
 from pipeline.records import Resolution, Spectrum, Traits, names
 from pipeline.settings import Coordinates
-from pipeline.spectra import held_out
+from pipeline.spectra.decomposition import with_held_out
 from pipeline.spectra.equivalent import Equivalent, SampleRisk
 
 _MODES_PER_SAMPLE = 8  # A draw has this many coordinates of its own for each sample.
@@ -85,8 +86,11 @@ class FiniteSample(RandomDesign):
             features = np.hstack([features, math.sqrt(self.L * trace) * np.eye(self.n)])
             scales = np.append(scales, np.full(self.n, math.sqrt(self.L * squares / trace)))
             truth = np.append(truth, np.zeros(self.n))
-        spectrum = held_out.on_population(features, labels, scales, truth, unseen)
-        return self.as_posed(spectrum, at)
+        # The risk is a sum over the coordinates, so each is a held-out row. One more is the rest.
+        truth = np.append(truth, math.sqrt(unseen))
+        rows, weight = sparse.eye_array(len(truth), len(scales)) * scales, math.sqrt(len(truth))
+        spectrum, risk = with_held_out(features, labels, weight * rows, weight * truth)
+        return replace(self.as_posed(spectrum, at), risk=risk)
 
 
 def _tail(power: float, first: int, last: float) -> float:

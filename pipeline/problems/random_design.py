@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NoReturn
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -13,7 +13,7 @@ from pipeline.errors import InputError
 from pipeline.numerics import LOG_2, Complexes, Floats
 from pipeline.problems.base import Prepared, Problem, require_memory
 from pipeline.problems.power_law import PowerLaw
-from pipeline.records import Resolution, Spectrum, Traits
+from pipeline.records import Inapplicable, Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates, Noise, Scale, whole
 from pipeline.spectra.equivalent import Equivalent
 from pipeline.spectra.locations import Locations
@@ -21,6 +21,7 @@ from pipeline.spectra.locations import Locations
 Count = Annotated[int, whole(1, 10**12)]
 
 _LARGEST_DRAW = 3000
+_DRAWN_DECADES = 22  # Singular values resolve eigenvalues over this many.
 _DECADES = 140  # The squares of the eigenvalues and of the targets must fit in a float.
 
 
@@ -58,6 +59,8 @@ class RandomDesign(Problem):
         """The number of the population's coordinates that a draw holds."""
 
     def check(self, at: Coordinates) -> None:
+        if not 0.01 <= at.alpha <= 20:
+            raise InputError(f"alpha={at.alpha:g} is not allowed here: it must be from 0.01 to 20")
         model = self.equivalent(at)
         size = f"problem.{self.size_key}={model.size:g}"
         ranks = max(model.size, 1000) if model.dim == math.inf else model.dim
@@ -66,13 +69,16 @@ class RandomDesign(Problem):
                 f"alpha={at.alpha:g} and beta={at.beta:g} spread {ranks:g} modes over more decades "
                 f"than a float holds: lower them, or {size}"
             )
-        if at.alpha < 0.01:
-            raise InputError("alpha must be at least 0.01 for this problem")
         if self.count_draws(at):
             if model.size > _LARGEST_DRAW:
                 raise InputError(
                     f"{size} is too large to draw: use at most {_LARGEST_DRAW}, or set "
                     "problem.draws=0, or give problem.largest_draw to draw only the small sizes"
+                )
+            if at.alpha * math.log10(model.size) > _DRAWN_DECADES:
+                raise InputError(
+                    f"a draw at {size} with alpha={at.alpha:g} would lose its last eigenvalues to "
+                    "rounding: lower either, or set problem.draws=0"
                 )
             require_memory(40 * model.size * self.drawn_modes(at), f"a draw at {size}")
 
@@ -99,6 +105,12 @@ class RandomDesign(Problem):
         if not (resolution.every_mode or resolution.tuned):
             spectrum = _widened(spectrum, locations.spread(spectrum.log_rank))
         return self.as_posed(spectrum, at)
+
+    def power_laws(self, at: Coordinates) -> NoReturn:
+        raise Inapplicable(
+            "the gap of a finite sample or width mixes several power laws; the laws of its risk "
+            "are in experiment=early_stopping and experiment=compute_optimal"
+        )
 
     def as_posed(self, spectrum: Spectrum, at: Coordinates) -> Spectrum:
         """The equivalent and its draws have the same ridge and the same step."""
