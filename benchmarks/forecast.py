@@ -1,4 +1,4 @@
-"""The matrix-free forecast against its targets: `python -m benchmarks.forecast [FILE[:TARGET] …]`.
+"""The forecast against its targets: `python -m benchmarks.forecast [FILE[:TARGET] …]`.
 
 Any files that are named join scikit-learn's bundled sets in the check of the bracket.
 """
@@ -14,9 +14,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit, softmax
 from sklearn import datasets
 
-from benchmarks.harness import Line, report
+from benchmarks.harness import Line, ratio, report
 from pipeline.forecasting import Forecast, forecast
 from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.recipe import Recipe
@@ -90,6 +91,36 @@ def speed() -> Iterator[Line]:
         yield Line(f"speed-up on digits, {method}", measured, "≥ 100×", descent >= 100 * taken)
 
 
+def logistic() -> Iterator[Line]:
+    """Descent is run to the goal. It looks at its loss only near the end, which favours it."""
+    forecast(*bundled("iris"), loss="logistic", ridge=1.0)  # This loads the libraries.
+    for name, ridge in (("breast_cancer", 1e-5), ("wine", 1e-6)):
+        inputs, labels = bundled(name)
+        epsilon, start = 1e-3 if labels.max() == 1 else 2e-5, time.process_time()
+        result = forecast(inputs, labels, loss="logistic", ridge=ridge, epsilon=epsilon)
+        forecasting, start = time.process_time() - start, time.process_time()
+        steps = descend((inputs - inputs.mean(axis=0)) / inputs.std(axis=0), labels, result)
+        running, error = time.process_time() - start, abs(result.iterations / steps - 1)
+        measured = f"{error:.3%} ({result.iterations:,} against {steps:,})"
+        yield Line(f"logistic count on {name}", measured, "≤ 2%", error <= 0.02)
+        yield ratio(f"logistic speed-up on {name}", running, forecasting, at_least=30)
+
+
+def descend(features: Any, labels: Any, result: Forecast) -> int:
+    binary = labels.max() == 1
+    truth = labels.astype(float) if binary else np.eye(labels.max() + 1)[labels]
+    chances = expit if binary else partial(softmax, axis=1)
+    theta, step = 0 * features.T @ truth, 0
+    while True:
+        predicted = chances(features @ theta)
+        if step >= 0.9 * result.iterations:
+            right = np.abs(1 - truth - predicted) if binary else (predicted * truth).sum(axis=1)
+            if result.ridge * np.sum(theta**2) / 2 - np.log(right).mean() <= result.goal_loss:
+                return step
+        gradient = features.T @ (predicted - truth) / len(labels) + result.ridge * theta
+        theta, step = theta - result.learning_rate * gradient, step + 1
+
+
 def sparse_problem(rows: int, columns: int = 10**5, per_row: int = 10) -> tuple[Any, Any]:
     """Like counts of words: a few columns are common, and most are rare."""
     rng = np.random.default_rng(0)
@@ -126,7 +157,7 @@ def growth() -> Iterator[Line]:
 
 
 def main(files: list[str]) -> int:
-    return report([*memory(), *growth(), *speed(), *brackets(files)])
+    return report([*memory(), *growth(), *speed(), *logistic(), *brackets(files)])
 
 
 if __name__ == "__main__":

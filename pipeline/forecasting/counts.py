@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.engines import evaluate
 from pipeline.engines.closed_form import log_odds
 from pipeline.errors import InputError
 from pipeline.forecasting.request import METHODS, Request
@@ -101,7 +102,9 @@ def relative_gap(spectrum: Spectrum, optimizer: str, steps: Floats) -> Floats:
     """log(a_k/a₀) at increasing steps from 1 on, to the accuracy of a figure."""
     spectrum = coarsened(spectrum) if oscillates(optimizer) else spectrum
     early = steps[steps <= 1000] if oscillates(optimizer) else steps
-    run = METHODS[optimizer].run(spectrum, 1 / spectrum.smoothness, np.append(0, early), 0)
+    horizon = int(min(early[-1], MAX_HORIZON))  # Plain descent has its closed form beyond it too.
+    recurrence = METHODS[optimizer].recurrence(horizon, 1 / spectrum.smoothness, spectrum)
+    run = evaluate(spectrum, recurrence, np.append(0, early))
     late = _late_gaps(spectrum, optimizer, steps[len(early) :])
     return np.append(run.log_gap[1:] - run.log_gap[0], late)
 
