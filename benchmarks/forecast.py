@@ -92,11 +92,11 @@ def speed() -> Iterator[Line]:
 
 
 def logistic() -> Iterator[Line]:
-    """Descent is run to the goal. It looks at its loss only near the end, which favours it."""
+    """Against gradient descent that is run until its loss meets the goal."""
     forecast(*bundled("iris"), loss="logistic", ridge=1.0)  # This loads the libraries.
-    for name, ridge in (("breast_cancer", 1e-5), ("wine", 1e-6)):
+    for name, ridge, epsilon in (("breast_cancer", 1e-5, 1e-3), ("wine", 1e-6, 5e-5)):
         inputs, labels = bundled(name)
-        epsilon, start = 1e-3 if labels.max() == 1 else 2e-5, time.process_time()
+        start = time.process_time()
         result = forecast(inputs, labels, loss="logistic", ridge=ridge, epsilon=epsilon)
         forecasting, start = time.process_time() - start, time.process_time()
         steps = descend((inputs - inputs.mean(axis=0)) / inputs.std(axis=0), labels, result)
@@ -113,10 +113,9 @@ def descend(features: Any, labels: Any, result: Forecast) -> int:
     theta, step = 0 * features.T @ truth, 0
     while True:
         predicted = chances(features @ theta)
-        if step >= 0.9 * result.iterations:
-            right = np.abs(1 - truth - predicted) if binary else (predicted * truth).sum(axis=1)
-            if result.ridge * np.sum(theta**2) / 2 - np.log(right).mean() <= result.goal_loss:
-                return step
+        right = np.abs(1 - truth - predicted) if binary else (predicted * truth).sum(axis=1)
+        if result.ridge * np.sum(theta**2) / 2 - np.log(right).mean() <= result.goal_loss:
+            return step
         gradient = features.T @ (predicted - truth) / len(labels) + result.ridge * theta
         theta, step = theta - result.learning_rate * gradient, step + 1
 

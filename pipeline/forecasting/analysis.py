@@ -68,24 +68,21 @@ def _logistic(samples: Samples, request: Request, journal: Journal) -> LogisticE
 
 
 def _quadratic(loaded: Samples | Hessian, request: Request, journal: Journal) -> Evidence:
-    is_data = isinstance(loaded, Samples)
-    problem = (
-        regression(loaded, request, request.seed, journal)
-        if isinstance(loaded, Samples)
-        else loaded
+    problem: Regression | Hessian = (
+        loaded
+        if isinstance(loaded, Hessian)
+        else regression(loaded, request, request.seed, journal)
     )
     bracket = solve(problem, request, journal)
     count = counts.count(bracket, request.optimizer, request.epsilon)
     _qualify(bracket, count, request, journal)
-    ranking, described = (
-        rank(problem, bracket, request.epsilon, journal),
-        _described(loaded, problem.dim, request),
-    )
-    initial, stop = 0.0, None
+    ranking = rank(problem, bracket, request.epsilon, journal)
+    initial, least, stop = 0.0, -math.exp(bracket.gauss.log_initial_gap), None
     if isinstance(problem, Regression):
         initial = float(np.mean(problem.target**2)) / 2
+        least = max(initial + least, 0.0)
         stop = least_squares_stop(problem, bracket, request.seed, journal)
-    least = max(initial - math.exp(bracket.gauss.log_initial_gap), 0.0 if is_data else -math.inf)
+    described = _described(loaded, problem.dim, request)
     modes = min(described["rows"], problem.dim)
     del problem  # The other scaling needs its memory.
     rescaled = _other_scale(loaded, request, bracket) if isinstance(loaded, Samples) else []

@@ -1,6 +1,7 @@
 """The forecast for logistic regression, which has no spectrum that stays."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +25,11 @@ from pipeline.spectra.lanczos import Lanczos, find_top
 _LEAST_EPSILON = 1e-10  # The gap is a difference of two losses, which rounding limits.
 _MARGIN = 1.02
 _MAX_LITERAL_STEPS = 50_000
+_RUN_SHARE = 0.012  # A forecast takes no more than this share of descent's steps for a trial run.
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True)
+class Run:
     count: Count
     curve: Curve  # It is the gap over its first value.
 
@@ -50,17 +53,11 @@ def forecast_logistic(
     rate = 1 / (problem.curvature * top + problem.ridge)
     goal = _Goal(problem, request.epsilon, journal)
     descent = METHODS["gd"].recurrence(MAX_HORIZON, rate, None)
-    own = slow = goal.follow(flow.descent_path(problem, descent, request.epsilon))
-    if slow:
-        ranking = [Advice.of("gd", rate, 0.0, slow.count), *_accelerated(goal, rate, slow, journal)]
+    own = slow = _reached(goal.follow(flow.descent_path(problem, descent, request.epsilon)))
+    ranking = [Advice.of("gd", rate, 0.0, slow.count), *_accelerated(goal, rate, slow, journal)]
     if request.optimizer != "gd":  # The flow is gradient descent's, so any other method is run.
         recurrence = METHODS[request.optimizer].recurrence(_MAX_LITERAL_STEPS, rate, None)
-        own = goal.follow(flow.iterates(problem, recurrence))
-    if not slow or not own:
-        raise InputError(
-            f"the goal is further than the forecast can follow: raise {option('ridge')} or "
-            f"{option('epsilon')}, or use {option('scale', 'standard')}"
-        )
+        own = _reached(goal.follow(flow.iterates(problem, recurrence)))
     stop = _early_stop(problem, descent, slow.count.value, request.seed, journal)
     return LogisticForecast(own, top, rate, best_first(ranking), goal.initial, goal.least, stop)
 
@@ -100,6 +97,15 @@ class _Goal:
         return Count.around(math.ceil(math.exp(root)), margin=_MARGIN)
 
 
+def _reached(run: Run | None) -> Run:
+    if run is None:
+        raise InputError(
+            f"the goal is further than the forecast can follow: raise {option('ridge')} or "
+            f"{option('epsilon')}, or use {option('scale', 'standard')}"
+        )
+    return run
+
+
 def _refuse_unsuited(problem: Classification, request: Request) -> None:
     if isinstance(problem.design.matrix, LinearOperator):
         raise InputError("the logistic loss needs an array or a sparse matrix, not an operator")
@@ -114,11 +120,13 @@ def _accelerated(goal: _Goal, rate: float, descent: Run, journal: Journal) -> li
     root = tuning.effective_root(goal.epsilon, descent.count.value)
     momentum = tuning.rounded_momentum(Nesterov().tuned_momentum(root))
     rate, tuned = tuning.rounded_down(rate), tuning.Tuned(1.0, momentum, Nesterov.lookahead)
-    if -math.log(goal.epsilon) / (2 * root) < _MAX_LITERAL_STEPS:
-        recurrence = tuned.recurrence(rate, _MAX_LITERAL_STEPS)
-        if run := goal.follow(flow.iterates(goal.problem, recurrence)):
-            return [Advice.of("nesterov", rate, momentum, run.count)]
-    journal.notes.append("did not rank nesterov: the count is too large to find")
+    limit = int(np.clip(descent.count.value * _RUN_SHARE, 1000, _MAX_LITERAL_STEPS))
+    if run := goal.follow(flow.iterates(goal.problem, tuned.recurrence(rate, limit))):
+        return [Advice.of("nesterov", rate, momentum, run.count)]
+    journal.notes.append(
+        f"did not rank nesterov: a constant momentum misses the goal in {limit:,} steps, and "
+        f"{option('optimizer', 'nesterov')} tries a growing one"
+    )
     return []
 
 

@@ -21,7 +21,10 @@ from pipeline.records import Spectrum
 from pipeline.spectra.bracket import Bracket
 from pipeline.spectra.coarsening import coarsened
 
-_WITH_MOMENTUM = {"nesterov": Nesterov(), "heavy_ball": HeavyBall()}
+_WITH_MOMENTUM: dict[str, Nesterov | HeavyBall] = {
+    "nesterov": Nesterov(),
+    "heavy_ball": HeavyBall(),
+}
 _MAX_DESCENT = 10**24  # Past this count, a float cannot tell the best momentum from 1.
 _DESCENT_MARGIN, _MOMENTUM_MARGIN, _CONJUGATE_MARGIN = 1.02, 1.15, 1.6
 _CONJUGATE_STEPS, _CONJUGATE_WORK = 10**5, 2 * 10**8

@@ -64,10 +64,9 @@ class Probe:
         survey = Lanczos(self._product, rng.standard_normal(len(gradient)), self._rounding)
         self._top, self._top_error = find_top(survey)
         self._least = survey.ends()[0]
-        self._shift(ridge)
-        self.has_minimum = not (ridge and search) or self._search(
-            survey, ridge, search, gradient.size
-        )
+        require_minimum(self._least, self._top, ridge, 16 * self._rounding)
+        doubted = ridge and search
+        self.has_minimum = not doubted or self._search(survey, ridge, search, gradient.size)
         del survey  # The next run needs its memory.
         self.run = Lanczos(self._product, gradient, self._rounding)
 

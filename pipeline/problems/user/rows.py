@@ -1,6 +1,7 @@
 """What only the arithmetic of a table shows: rows that are totals, and columns that count rows."""
 
 import re
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -23,8 +24,9 @@ def without_totals(table: FileTable, journal: Journal) -> tuple[FileTable, NDArr
         # A total's label often stands in a column of numbers, and has made text of it.
         if len(words := words_among_numbers(frame[name])):
             labelled[name] = _parsed(frame[name].drop(words.index), table)
-    numbers = frame.assign(**labelled).select_dtypes(float)
-    numbers = numbers.loc[:, [not counts_rows(column) for _, column in numbers.items()]]
+    numbers = _with(frame, labelled).select_dtypes(float)
+    spanning = numbers.columns[numbers.max() - numbers.min() == len(frame) - 1]
+    numbers = numbers.drop(columns=[name for name in spanning if counts_rows(numbers[name])])
     totals = find_totals(numbers.to_numpy(), _groupings(frame))
     kept = np.ones(len(frame), dtype=bool)
     kept[totals] = False
@@ -35,7 +37,7 @@ def without_totals(table: FileTable, journal: Journal) -> tuple[FileTable, NDArr
         f"left out {counted(len(totals), 'row')} as the total of others: {table.place(places)}"
     )
     frame = frame[kept]
-    frame = frame.assign(**{name: _parsed(frame[name], table) for name in labelled})
+    frame = _with(frame, {name: _parsed(frame[name], table) for name in labelled})
     return replace(table, frame=frame), kept
 
 
@@ -56,6 +58,10 @@ def are_labels(column: pd.Series) -> bool:
 
 def is_whole(column: pd.Series) -> bool:
     return bool(np.all(np.modf(column.to_numpy())[0] == 0))
+
+
+def _with(frame: pd.DataFrame, columns: Mapping[Hashable, pd.Series]) -> pd.DataFrame:
+    return pd.DataFrame({**dict(frame.items()), **columns}, frame.index) if columns else frame
 
 
 def _parsed(column: pd.Series, table: FileTable) -> pd.Series:

@@ -70,7 +70,7 @@ class _Table:
         """A group's total may bear the group's label, or one of its own."""
         values, lengths, found = self.values, np.bincount(codes), []
         sums, terms = (
-            np.column_stack([np.bincount(codes, column) for column in part.T])
+            np.column_stack([np.bincount(codes, column).astype(float) for column in part.T])
             for part in (values, values != 0)
         )
         for key in self.keys:
