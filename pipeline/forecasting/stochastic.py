@@ -56,7 +56,8 @@ def advise_sgd(problem: Regression, bracket: Bracket, epsilon: float) -> Advice 
     gaps = method.run(spectrum, step, steps, 0).log_gap - spectrum.log_initial_gap
     if not (below := np.flatnonzero(gaps <= math.log(epsilon))).size:
         return None
-    count = Count.around(int(steps[below[0]]), noiseless, margin=_MARGIN, bounded=bracket.two_sided)
+    lucky = noiseless // 2  # In a few dimensions, noise can carry one run to the goal early.
+    count = Count.around(int(steps[below[0]]), lucky, margin=_MARGIN, bounded=bracket.two_sided)
     floor = noise_floor(spectrum, step, batch, variance) / first_gap
     advice = Advice.of("sgd", step, 0.0, count)
     return replace(advice, passes=count.value * batch / rows, batch_size=batch, noise_floor=floor)

@@ -42,6 +42,7 @@ SHEETS = {
     "label among numbers": lambda f: [f, total(f, None, area="Summe")],
     "one column": lambda f: [f, total(f[["price"]])],
     "with a mean": lambda f: [f, total(f, rooms=round(f.rooms.mean(), 2))],
+    "above the means": lambda f: [f, total(f), total(f, "Mittel", **f.iloc[:, 1:].mean().round(2))],
     "with a ratio": lambda f: [f, total(f, rooms=0.37)],
     "of unrounded cells": lambda f: [f, total(f, area=f.area.sum() + 3, gain=f.gain.sum() - 0.2)],
     "below groups": lambda f: [*(p for g in groups(f) for p in (g, total(g))), total(f)],
@@ -95,7 +96,12 @@ def test_rows_that_add_up_by_chance_are_kept():
 
 @pytest.mark.parametrize(
     ("name", "numbers"),
-    [("Nr", np.arange(1, 41)), ("n", np.arange(40) * 7 % 40), ("house_id", np.arange(40) ** 2)],
+    [
+        ("Nr", np.arange(1, 41)),
+        ("n", np.arange(40) * 7 % 40),
+        ("№", np.arange(40) * 9 // 8),
+        ("house_id", np.arange(40) ** 2),
+    ],
 )
 def test_a_row_number_is_not_taken_for_the_target(name, numbers):
     frame = houses(0).assign(**{name: numbers})

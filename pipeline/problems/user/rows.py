@@ -25,8 +25,7 @@ def without_totals(table: FileTable, journal: Journal) -> tuple[FileTable, NDArr
         if len(words := words_among_numbers(frame[name])):
             labelled[name] = _parsed(frame[name].drop(words.index), table)
     numbers = _with(frame, labelled).select_dtypes(float)
-    spanning = numbers.columns[numbers.max() - numbers.min() == len(frame) - 1]
-    numbers = numbers.drop(columns=[name for name in spanning if counts_rows(numbers[name])])
+    numbers = numbers.drop(columns=[name for name, cells in numbers.items() if counts_rows(cells)])
     totals = find_totals(numbers.to_numpy(), _groupings(frame))
     kept = np.ones(len(frame), dtype=bool)
     kept[totals] = False
@@ -41,10 +40,15 @@ def without_totals(table: FileTable, journal: Journal) -> tuple[FileTable, NDArr
     return replace(table, frame=frame), kept
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def counts_rows(column: pd.Series) -> bool:
-    """Whether it holds each whole number of a range once, in any order."""
-    spans = column.dtype == float and column.max() - column.min() == len(column) - 1
-    return bool(spans and len(column) >= 5 and are_labels(column))
+    """Whether it holds each whole number of a range once, or counts up past deleted rows."""
+    if column.dtype != float or len(column) < 5:
+        return False
+    values = column.to_numpy()
+    spans, steps = np.ptp(values) == len(values) - 1, np.diff(values)
+    counts = np.all(steps > 0) and np.mean(steps == 1) > 0.5
+    return bool((spans or counts) and are_labels(column))
 
 
 def is_id(name: str, column: pd.Series) -> bool:

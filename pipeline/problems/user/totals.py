@@ -43,7 +43,19 @@ def find_totals(numbers: Floats, groupings: Sequence[Indices]) -> Indices:
         if found is None:
             break
         left = np.delete(left, found)
-    return np.setdiff1d(np.arange(len(numbers)), left, assume_unique=True)
+    totals = np.setdiff1d(np.arange(len(numbers)), left, assume_unique=True)
+    beside = np.intersect1d(np.append(totals - 1, totals + 1), left)
+    if not len(beside):
+        return totals
+    return np.union1d(totals, beside[_are_means(numbers[beside], numbers[left])])
+
+
+def _are_means(rows: Floats, among: Floats) -> NDArray[np.bool]:
+    """A row of means is trusted only beside a total, since real rows lie near the mean too."""
+    cells = np.ma.masked_invalid(among)
+    close = np.abs(np.ma.masked_invalid(rows) - cells.mean(axis=0)) <= 0.01 * cells.std(axis=0)
+    telling = np.ma.filled(close & (cells.std(axis=0) > 0), False)
+    return np.asarray(np.ma.filled(close, True).all(axis=1) & (telling.sum(axis=1) > 1))
 
 
 class _Table:
