@@ -61,7 +61,7 @@ def recovery() -> Iterator[Line]:
         measured = f"{within} of {_PAIRS}, the worst at {max(misses):.4f}"
         yield Line(f"{name} within 0.01", measured, "≥ 90%", within >= 0.9 * _PAIRS)
         tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
-        yield Line("  verdicts", tally, "no mismatch", not verdicts["mismatch"])
+        yield Line("  verdicts", tally, "0 mismatch", not verdicts["mismatch"])
 
 
 if __name__ == "__main__":

@@ -111,7 +111,7 @@ def _curves(family: Family) -> Panel:
 
 
 def _slices(family: Family) -> Panel:
-    reached = [stretch.compute for stretch in family.stretches[:8]] or [1e4, 1e8]
+    reached = [stretch.compute for stretch in family.stretches[:6]] or [1e4, 1e8]
     powers = np.arange(math.ceil(math.log10(min(reached))), math.log10(max(reached)) + 1)
     sizes, lines = np.array([training.size for training in family.trainings]), []
     for power in powers[:: max(math.ceil(len(powers) / 6), 1)].tolist():
@@ -187,5 +187,5 @@ def _draws(family: Family) -> Panel:
         last = max(last, min(10 * steps[np.argmax(log_risk < log_risk[-1] + 0.02)], steps[-1]))
     for result, size in drawn:
         lines += plots.series(result, names.RISK, shade=size)
-        lines += risk_plots.draws(result, until=last, label=risk_plots.DRAWS, colour=1)
+        lines += risk_plots.draws(result, until=last, label=risk_plots.DRAWS, width=0.8)
     return replace(plots.gap_panel(lines, family.title), ylabel=plots.RISK, xlim=(0.7, 1.4 * last))

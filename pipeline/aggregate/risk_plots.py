@@ -12,7 +12,7 @@ from pipeline.charts import Panel, Series
 from pipeline.numerics import exp
 from pipeline.records import PointResult, names
 
-_DOTS = 30
+_DOTS = 20
 _PAST_THE_STOP = 1e4  # A panel goes on for this many times the best stop.
 DRAWS = "mean of random draws, ± 2 standard errors"
 

@@ -98,22 +98,22 @@ def run(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Trajectory
 
 def log_shrinkage(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
     """The factor by which each atom's gap has shrunk, with a row for each step."""
-    stepper, rows = Stepper(spectrum, recurrence), []
-    for step in steps:
-        for _ in stepper.advance(step):
-            pass
-        rows.append(stepper.log_shares())
+    rows = [stepper.log_shares() for stepper in _walk(spectrum, recurrence, steps)]
     return np.asarray(rows + (spectrum.log_initial_gap - spectrum.log_energy))
 
 
 def residuals(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floats:
     """The share of each atom's first error that is left, with its sign."""
-    stepper, rows = Stepper(spectrum, recurrence), []
+    return over_first(np.array([run.positions() for run in _walk(spectrum, recurrence, steps)]))
+
+
+def _walk(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Iterator[Stepper]:
+    """The run as it stands at each of the steps."""
+    stepper = Stepper(spectrum, recurrence)
     for step in steps:
         for _ in stepper.advance(step):
             pass
-        rows.append(stepper.positions())
-    return over_first(np.array(rows))
+        yield stepper
 
 
 @compiled()

@@ -1,5 +1,6 @@
 """Ridge regression on scikit-learn's handwritten digits, through random ReLU features."""
 
+from importlib.metadata import distribution
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +15,13 @@ from pipeline.spectra.holdout import count_held, held_rows
 from pipeline.theory.kernels import on_sphere, relu_features
 
 _IMAGES = 1797
+
+
+def images() -> tuple[Floats, NDArray[np.intp]]:
+    """The pixels and the labels. Importing scikit-learn for them would cost a worker 100 MB."""
+    path = distribution("scikit-learn").locate_file("sklearn/datasets/data/digits.csv.gz")
+    table = np.loadtxt(str(path), delimiter=",")
+    return table[:, :-1], table[:, -1].astype(np.intp)
 
 
 class Digits(Problem):
@@ -34,9 +42,7 @@ class Digits(Problem):
 
     def sample(self, seed: int) -> tuple[Floats, Floats]:
         """The features and the targets of every image, centred on the training rows."""
-        from sklearn.datasets import load_digits
-
-        pixels, labels = load_digits(return_X_y=True)
+        pixels, labels = images()
         training = ~self.held(seed)
         pixels = (pixels - pixels[training].mean(axis=0)) / pixels.max()
         weights = on_sphere(np.random.default_rng(seed), self.d, pixels.shape[1])

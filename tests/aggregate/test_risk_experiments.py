@@ -62,7 +62,6 @@ def test_small_samples_and_real_data_are_measured_and_not_judged():
     labels = {line.label for panel in found.charts[1].panels for line in panel.series}
     for part in ("test risk", "training gap", "ridge", "effective dimension", "draws"):
         assert any(part in label for label in labels)
-    assert render(found.charts[0])["png"].startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
 
 from pipeline import engines
 from pipeline.app.config.composition import plan_overrides
 from pipeline.engines import closed_form, stepping, transfer
 from pipeline.errors import InputError
 from pipeline.point import run_stages
+from pipeline.problems.digits import images
 from pipeline.records import Spectrum, names
 from pipeline.spectra.decomposition import with_held_out
 from pipeline.spectra.holdout import held_rows
@@ -124,6 +127,7 @@ def test_a_target_of_any_decay_can_be_held_out():
 
 
 def test_digits():
+    np.testing.assert_equal(images(), load_digits(return_X_y=True))
     chosen = point("digits", horizon=HORIZON, problem_d=40, problem_holdout=0.2)
     assert_measures(chosen, *chosen.problem.sample(0), held_rows(1797, 359, 0))
 
@@ -136,6 +140,9 @@ def test_a_file(tmp_path):
     held, features = held_rows(50, 10, 0), table[:, :4] / table[:, :4].std(axis=0)
     features, target = features - features[~held].mean(axis=0), table[:, 4] - table[~held, 4].mean()
     assert_measures(chosen, features, target, held)
+    pd.read_csv(path).to_excel(book := tmp_path / "data.xlsx", sheet_name="houses", index=False)
+    sheet = plan_overrides([*typed, f"problem.path={book}", "problem.sheet=houses"], sweep=False)
+    assert_measures(sheet.points[0].point, features, target, held)
     np.save(hessian := tmp_path / "hessian.npy", np.eye(3))
     with pytest.raises(InputError, match="needs rows of data"):
         plan_overrides([*typed, f"problem.path={hessian}", "problem.kind=hessian"], sweep=False)

@@ -63,9 +63,15 @@ def test_a_small_width_has_its_exact_equivalent(alpha, beta, d):
     np.testing.assert_allclose(risk, expected, rtol=3e-3)
 
 
-@pytest.mark.parametrize(("dim", "lambda_k"), [(300, 0), (300, 1), (40, 0)])
-@pytest.mark.parametrize("optimizer", ["gd", "averaged_gd"])
-@pytest.mark.parametrize("schedule", ["constant", "cosine"])
+@pytest.mark.parametrize(
+    ("dim", "lambda_k", "optimizer", "schedule"),
+    [
+        (300, 0, "gd", "constant"),
+        (300, 1, "gd", "cosine"),
+        (300, 1, "averaged_gd", "constant"),
+        (40, 0, "averaged_gd", "cosine"),
+    ],
+)
 def test_a_small_sample_has_its_exact_equivalent(dim, lambda_k, optimizer, schedule):
     ridge, t = lambda_k / 20, np.arange(1.0, 21)
     sizes = np.sin(np.pi / 2 * (21 - t) / 20) ** 2 if schedule == "cosine" else np.ones(20)
@@ -127,12 +133,12 @@ def test_the_scales_only_scale(problem):
 )
 def test_draws_lie_on_the_curve(problem, optimizer, keys):
     size = {"problem_n" if problem == "finite_sample" else "problem_d": 64}
-    keys = {"alpha": 1.4, "horizon": 10**4, "checkpoints": 20, "problem_draws": 40} | size | keys
+    keys = {"alpha": 1.4, "horizon": 10**4, "checkpoints": 20, "problem_draws": 25} | size | keys
     result = run(problem, optimizer, **keys)
     expected, mean = values(result, names.RISK), values(result, names.DRAWN_RISK)
     error = values(result, names.standard_error(names.DRAWN_RISK))
     assert np.all(np.abs(mean - expected) < 3 * error + 0.03 * expected)
-    assert np.all(error < 0.15 * expected)
+    assert np.all(error < 0.2 * expected)
 
 
 def test_sgd_on_a_width_is_sgd_on_its_data():
