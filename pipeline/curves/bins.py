@@ -22,9 +22,9 @@ class Bins:
     averaging: Floats  # the matrix that takes values at the nodes to their means
 
     @classmethod
-    def of(cls, curve: Curve) -> Self:
+    def of(cls, curve: Curve, most: int = _MAX_BINS) -> Self:
         log_steps = np.log(curve.steps)
-        starts = _starts(log_steps)
+        starts = _starts(log_steps, most)
         counts = np.diff(starts, append=len(log_steps))
 
         def mean(values: Floats) -> Floats:
@@ -37,10 +37,10 @@ class Bins:
         return cls(counts.astype(float), centres, mean(curve.log_values), nodes, averaging)
 
 
-def _starts(log_steps: Floats) -> list[int]:
+def _starts(log_steps: Floats, most: int) -> list[int]:
     """Each bin takes an equal share of the range that is left, and at least one point."""
     starts = [0]
-    for left in range(min(_MAX_BINS, len(log_steps)), 1, -1):
+    for left in range(min(most, len(log_steps)), 1, -1):
         here = log_steps[starts[-1]]
         following = int(np.searchsorted(log_steps, here + (log_steps[-1] - here) / left))
         starts.append(min(max(following, starts[-1] + 1), len(log_steps) - left + 1))

@@ -26,8 +26,8 @@ def usable_points(
     steps: ArrayLike, losses: ArrayLike, start: float | None, stop: float | None
 ) -> Points:
     """One point for each positive step from `start` to `stop` that has a positive loss."""
-    steps, losses = _as_floats(steps, "steps"), _as_floats(losses, "losses")
-    _check_steps(steps, losses)
+    steps, losses = as_floats(steps, "steps"), as_floats(losses, "losses")
+    check_steps(steps, losses, "losses")
     if start is not None and stop is not None and start >= stop:
         raise InputError(f"the window's start, {start:g}, must lie before its stop, {stop:g}")
     inside = (steps >= (start or 0)) & (steps <= (math.inf if stop is None else stop))
@@ -73,7 +73,7 @@ def check_step(value: float | None, name: str, least: float = 0.0) -> None:
         raise InputError(f"{name} must be {kind}, and finite, not {value:g}")
 
 
-def _as_floats(values: ArrayLike, name: str) -> Floats:
+def as_floats(values: ArrayLike, name: str) -> Floats:
     try:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
@@ -87,9 +87,9 @@ def _as_floats(values: ArrayLike, name: str) -> Floats:
     return array
 
 
-def _check_steps(steps: Floats, losses: Floats) -> None:
-    if len(steps) != len(losses):
-        raise InputError(f"there are {len(steps):,} steps but {len(losses):,} losses")
+def check_steps(steps: Floats, values: Floats, name: str) -> None:
+    if len(steps) != len(values):
+        raise InputError(f"there are {len(steps):,} steps but {len(values):,} {name}")
     valid = (steps == 0) | ((steps > 1 / _LARGEST) & (steps < _LARGEST))
     if not valid.all():
         raise InputError(f"steps must be finite and not negative, but one is {steps[~valid][0]:g}")

@@ -1,0 +1,95 @@
+"""A forecast from the late part of a curve, for the many real runs that no one law describes.
+
+Each local fit is a line in log loss against (1 − e^−bu)/b, where u = log(k / last step). So its
+slope against log k fades as k^−b. Fits differ in b and in how far back they look. Their blend is
+then summed up as one law, floor + A k^−ω, which makes the forecast.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from pipeline.curves.bins import Bins
+from pipeline.fit.model import Model
+from pipeline.numerics import Floats, exp
+from pipeline.records import Curve, Estimate
+
+# docs/fit.md says which curves these constants were chosen on.
+_SPAN = 55.0  # No fit looks further back than this factor of steps,
+_LEAST_POINTS = 6  # unless it would then have fewer points.
+_BINS = 32
+_MEMORIES = np.array([0.3, 0.5, 0.8])  # A point's weight falls by e over this much of log k.
+_LEAST_GAPS = 2.0  # The middle memory spans at least this many gaps between bins.
+_SCORES = np.linspace(-3, 3, 13)  # The values of log b, in standard deviations of its prior.
+_FADING, _FADING_SPREAD = 0.8, 0.6  # The prior of b on a flat curve is log-normal with these.
+_STEEP = 0.2  # At this slope the prior's b is halved: a steep curve is far from its floor.
+_MOST_EVIDENCE = 4.0  # Residuals are correlated, so they count as no more points than this.
+_SLOPE_DOUBT = 0.12  # The relative error of the slope, before the curve's own record is seen.
+_LEVEL_DOUBT = 2.0  # The error of the level, in units of the bins' scatter.
+_TRIALS = (1.5, 2.0, 3.0)  # The curve's own record is of forecasts by these factors of steps.
+_Z95 = 1.96
+
+
+@dataclass(frozen=True, eq=False)
+class _Fits:
+    """The fits, with a row for each memory and a column for each b."""
+
+    last: float
+    fadings: Floats
+    levels: Floats  # These are the log loss at the last step,
+    slopes: Floats  # and its slope against log k there.
+    chances: Floats
+    scatter: float
+    bins: Bins
+    weights: Floats  # Each memory gives these to the bins.
+
+    @classmethod
+    def of(cls, curve: Curve) -> Self:
+        last = float(curve.steps[-1])
+        first = min(int(np.searchsorted(curve.steps, last / _SPAN)), len(curve.steps) - _LEAST_POINTS)
+        bins = Bins.of(Curve(*(part[max(first, 0) :] for part in curve)), _BINS)
+        ages = math.log(last) - bins.log_steps
+        stretch = max(1.0, _LEAST_GAPS * float(-np.diff(ages[-4:]).mean()) / _MEMORIES[1])
+        weights = softmax(np.log(bins.counts) / 2 - ages / (stretch * _MEMORIES[:, None]), axis=1)
+        slope = _regress(bins, last, weights, np.array([_FADING / 2]))[1][0, 0]
+        fadings = _FADING / (1 + abs(slope) / _STEEP) * np.exp(_FADING_SPREAD * _SCORES)
+        levels, slopes, squares = _regress(bins, last, weights, fadings)
+        spare_points = 1 / np.square(weights).sum(axis=1, keepdims=True) - 2
+        evidence = np.clip(spare_points / 2, 0, _MOST_EVIDENCE)
+        chances = softmax(-(evidence * np.log(squares) + _SCORES**2) / 2, axis=1) / len(weights)
+        scatter = math.exp((chances * np.log(squares)).sum() / 2)
+        return cls(last, fadings, levels, slopes, chances, scatter, bins, weights)
+
+    def moments(self, steps: Floats) -> tuple[Floats, Floats]:
+        """The mean and the variance, over the fits, of the log loss."""
+        shapes = _shapes(np.log(steps / self.last), self.fadings)
+        values = self.levels[..., None] + self.slopes[..., None] * shapes
+        mean = np.tensordot(self.chances, values)
+        return mean, np.tensordot(self.chances, (values - mean) ** 2)
+
+    @property
+    def steepness(self) -> float:
+        return math.sqrt((self.chances * self.slopes**2).sum())
+
+
+def _shapes(log_ratios: Floats, fadings: Floats) -> Floats:
+    return np.asarray(-np.expm1(np.minimum(-fadings[:, None] * log_ratios, 100)) / fadings[:, None])
+
+
+def _regress(
+    bins: Bins, last: float, weights: Floats, fadings: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The level, the slope and the mean squared residual, for each memory and each b."""
+    shapes = _shapes(np.log(bins.nodes / last), fadings) @ bins.averaging.T
+    mean_shapes, mean_values = weights @ shapes.T, (weights @ bins.log_values)[:, None]
+    centred, values = shapes - mean_shapes[..., None], (bins.log_values - mean_values)[:, None]
+
+    def mean(terms: Floats) -> Floats:
+        return np.asarray((weights[:, None] * terms).sum(axis=-1))
+
+    slopes = mean(centred * values) / mean(centred**2)
+    squares = mean((values - slopes[..., None] * centred) ** 2) + 1e-20
+    return mean_values - slopes * mean_shapes, slopes, squares

@@ -1,0 +1,139 @@
+"""One law for the loss under any schedule.
+
+    loss(k) = floor + A T^−ω − B T^−e (1 − m)        m = ∫ (γ(t)/γ_max)^q dG(T − T(t))
+
+T is the sum of the rates γ up to step k, so the first two terms are gradient descent's law on that
+clock. The last is the noise that a lower rate removes: m is a mean of the recent rates, with the
+memory G(u) = (1 + u/c)^−p. SGD on least squares has q = 1 and e = 0. Real runs have a smaller q,
+and their noise fades as they learn.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import boxcox1p
+
+from pipeline.curves.band import Band
+from pipeline.curves.rates import Rates
+from pipeline.numerics import Floats
+
+_CLOCK_DOUBT = 0.08  # This share of the fall past the longest run is added to the error,
+_RATE_DOUBT = 0.04  # and so is this share of the noise that a lower rate removes.
+_LEAST_LOSS = 1e-9
+_BLOCK = 2000  # This many steps are evaluated at once, which bounds the memory.
+_NUDGE = 1e-6
+
+
+class Units(NamedTuple):
+    """The runs' lowest loss, their highest rate and their largest T."""
+
+    loss: float
+    rate: float
+    clock: float
+
+
+class Constants(NamedTuple):
+    """The law's constants, in its `Units`."""
+
+    floor: float
+    amplitude: float
+    exponent: float
+    noise: float
+    fading: float
+    q: float
+    c: float
+    p: float
+
+    @classmethod
+    def of(cls, parameters: Floats) -> Self:
+        """From what a fit varies: the level at T = 1, e, and the logs of Aω, ω, B, q, c and p.
+
+        Runs fix the level and the slope Aω, while the floor, A and ω can trade off freely.
+        """
+        level, fading = parameters[0], float(np.clip(parameters[1], -1, 3))
+        logs = np.clip(parameters[2:], -25, (25, 2.5, 25, 2, 10, 3))
+        slope, exponent, noise, q, c, p = map(float, np.exp(logs))
+        amplitude = slope / exponent
+        return cls(float(level - amplitude), amplitude, exponent, noise, fading, q, c, p)
+
+
+class Exposure:
+    """What the law needs of one schedule at some steps."""
+
+    def __init__(self, rates: Rates, steps: Floats, units: Units) -> None:
+        self.clock = np.maximum(rates.clock(steps) / units.clock, 1e-9)
+        self._knots, distinct = np.unique(rates.clock(rates.knots) / units.clock, return_index=True)
+        self._rates = rates.at(rates.knots[distinct]) / units.rate
+        self._ages = np.maximum(self.clock[:, None] - self._knots, 0)
+        self._latest: tuple[tuple[float, float], Floats] | None = None
+
+    def relief(self, law: Constants) -> Floats:
+        """The last term. Its integral is taken by parts, and is exact between knots."""
+        powers = self._rates**law.q
+        memory = np.interp(self.clock, self._knots, powers) - self._lags(law) @ np.diff(powers)
+        memory -= powers[0] * (1 + self.clock / law.c) ** -law.p  # A run may have no warm-up.
+        return np.asarray(law.noise * self.clock**-law.fading * (1 - memory))
+
+    def log_loss(self, law: Constants) -> Floats:
+        loss = law.floor + law.amplitude * self.clock**-law.exponent - self.relief(law)
+        return np.asarray(np.log(np.maximum(loss, _LEAST_LOSS)))
+
+    def _lags(self, law: Constants) -> Floats:
+        """The mean of G between knots. It is the costly part, and most nudges leave it alone."""
+        if self._latest is None or self._latest[0] != (law.c, law.p):
+            areas = law.c * boxcox1p(self._ages / law.c, 1 - law.p)
+            self._latest = (law.c, law.p), -np.diff(areas, axis=1) / np.diff(self._knots)
+        return self._latest[1]
+
+
+@dataclass(frozen=True, eq=False)
+class ScheduleLaw:
+    parameters: Floats
+    root: Floats  # The parameters have the covariance root · rootᵀ.
+    units: Units
+    misfit: float  # This is what the law leaves unexplained in log loss, late in the runs.
+
+    def losses(self, steps: Floats, rates: Rates) -> Floats:
+        """The values of `at`, at a fraction of its cost."""
+        log_loss = Exposure(rates, steps, self.units).log_loss(Constants.of(self.parameters))
+        return self.units.loss * np.exp(log_loss)
+
+    def at(self, steps: Floats, rates: Rates) -> Band:
+        blocks = np.array_split(steps, len(steps) // _BLOCK + 1)
+        logs, errors = np.hstack([self._log_loss_and_error(block, rates) for block in blocks])
+        return Band.from_logs(logs + math.log(self.units.loss), errors)
+
+    @property
+    def constants(self) -> dict[str, float]:
+        """In the units of the user's losses, rates and steps."""
+        law, (loss, rate, clock) = Constants.of(self.parameters), self.units
+        scaled = law._replace(
+            floor=loss * law.floor,
+            amplitude=loss * law.amplitude * clock**law.exponent,
+            noise=loss * law.noise * clock**law.fading,
+            c=law.c * clock,
+        )
+        return scaled._asdict() | {"peak_rate": rate}
+
+    @property
+    def formula(self) -> str:
+        constants = self.constants
+        text = (
+            "{floor:.7g} + {amplitude:.7g} T^−{exponent:.6g} − {noise:.5g} T^{0:.5g} (1 − m), "
+            "where T sums the rates γ up to step k, m = ∫ (γ(t)/{peak_rate:.5g})^{q:.4g} "
+            "dG(T − T(t)) and G(u) = (1 + u/{c:.4g})^−{p:.4g}"
+        )
+        return text.format(-constants["fading"], **constants).replace("^-", "^−")
+
+    def _log_loss_and_error(self, steps: Floats, rates: Rates) -> Floats:
+        exposure, law = Exposure(rates, steps, self.units), Constants.of(self.parameters)
+        log_loss, relief = exposure.log_loss(law), exposure.relief(law)
+        nudged = map(Constants.of, self.parameters + _NUDGE * np.eye(len(self.parameters)))
+        gradient = np.array([exposure.log_loss(other) - log_loss for other in nudged]).T / _NUDGE
+        beyond = law.amplitude * (1 - np.maximum(exposure.clock, 1) ** -law.exponent)
+        doubt = np.hypot(_CLOCK_DOUBT * beyond, _RATE_DOUBT * relief) / np.exp(log_loss)
+        misfit = self.misfit / np.clip(exposure.clock, 0.01, 1)
+        variance = np.square(gradient @ self.root).sum(axis=1) + doubt**2 + misfit**2
+        return np.array([log_loss, np.minimum(np.sqrt(variance), 10)])
