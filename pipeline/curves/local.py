@@ -12,7 +12,9 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
+from pipeline.curves.band import Z95, Band
 from pipeline.curves.bins import Bins
+from pipeline.curves.points import FEWEST_POINTS
 from pipeline.fit.model import Model
 from pipeline.numerics import Floats, exp
 from pipeline.records import Curve, Estimate
@@ -30,7 +32,6 @@ _MOST_EVIDENCE = 4.0  # Residuals are correlated, so they count as no more point
 _SLOPE_DOUBT = 0.12  # The relative error of the slope, before the curve's own record is seen.
 _LEVEL_DOUBT = 2.0  # The error of the level, in units of the bins' scatter.
 _TRIALS = (1.5, 2.0, 3.0)  # The curve's own record is of forecasts by these factors of steps.
-_Z95 = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +43,14 @@ class _Fits:
     levels: Floats  # These are the log loss at the last step,
     slopes: Floats  # and its slope against log k there.
     chances: Floats
-    scatter: float
-    bins: Bins
-    weights: Floats  # Each memory gives these to the bins.
+    scatter: float  # This is the typical residual of a bin.
+    slope_error: float  # This is what the scatter alone does to the slope.
 
     @classmethod
     def of(cls, curve: Curve) -> Self:
         last = float(curve.steps[-1])
-        first = min(int(np.searchsorted(curve.steps, last / _SPAN)), len(curve.steps) - _LEAST_POINTS)
-        bins = Bins.of(Curve(*(part[max(first, 0) :] for part in curve)), _BINS)
+        count = max(int((curve.steps >= last / _SPAN).sum()), _LEAST_POINTS)
+        bins = Bins.of(Curve(curve.steps[-count:], curve.log_values[-count:]), _BINS)
         ages = math.log(last) - bins.log_steps
         stretch = max(1.0, _LEAST_GAPS * float(-np.diff(ages[-4:]).mean()) / _MEMORIES[1])
         weights = softmax(np.log(bins.counts) / 2 - ages / (stretch * _MEMORIES[:, None]), axis=1)
@@ -61,7 +61,9 @@ class _Fits:
         evidence = np.clip(spare_points / 2, 0, _MOST_EVIDENCE)
         chances = softmax(-(evidence * np.log(squares) + _SCORES**2) / 2, axis=1) / len(weights)
         scatter = math.exp((chances * np.log(squares)).sum() / 2)
-        return cls(last, fadings, levels, slopes, chances, scatter, bins, weights)
+        centred = ages - weights[1] @ ages
+        leverage = float(np.linalg.norm(weights[1] * centred) / (weights[1] @ centred**2))
+        return cls(last, fadings, levels, slopes, chances, scatter, scatter * leverage)
 
     def moments(self, steps: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance, over the fits, of the log loss."""
@@ -71,8 +73,79 @@ class _Fits:
         return mean, np.tensordot(self.chances, (values - mean) ** 2)
 
     @property
-    def steepness(self) -> float:
-        return math.sqrt((self.chances * self.slopes**2).sum())
+    def slope(self) -> float:
+        return float((self.chances * self.slopes).sum())
+
+    def law(self) -> Model:
+        """The law through the blend at 1, 2 and 4 times the last step."""
+        log_now, *later = self.moments(self.last * np.array([1.0, 2.0, 4.0]))[0]
+        first, second = -np.diff([1, *exp(np.array(later) - log_now)])
+        if 0 < second < first and (excess := first**2 / (first - second)) < 1:
+            exponent, log_floor = math.log2(first / second), log_now + math.log1p(-excess)
+        else:  # The curve does not level off.
+            exponent, excess, log_floor = (log_now - later[1]) / math.log(4), 1.0, -math.inf
+        log_amplitude = log_now + math.log(excess) + exponent * math.log(self.last)
+        return Model(float(log_amplitude), float(exponent), log_floor=float(log_floor))
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """The local fits of one curve, and the law that sums them up."""
+
+    model: Model
+    fits: _Fits
+    slope_doubt: float  # This is the relative error of the slope ahead.
+    past: Curve  # These are the means of the whole curve's bins, less the model.
+
+    @classmethod
+    def of(cls, curve: Curve) -> Self:
+        fits, bins = _Fits.of(curve), Bins.of(curve)
+        model = fits.law()
+        misses = bins.log_values - bins.averaging @ model.log_value(bins.nodes)
+        past = Curve(np.append(np.exp(bins.log_steps[:-1]), fits.last), np.append(misses[:-1], 0))
+        doubts = [_SLOPE_DOUBT] * len(_TRIALS) + _record(curve, fits)
+        return cls(model, fits, math.sqrt(np.mean(np.square(doubts))), past)
+
+    def at(self, steps: Floats) -> Band:
+        """The law's forecast. Before the last step it is the smoothed curve itself."""
+        fits, log_steps = self.fits, np.log(steps)
+        bends = np.interp(log_steps, np.log(self.past.steps), self.past.log_values)
+        ahead = np.maximum(log_steps - math.log(fits.last), 0)
+        slope_error = math.hypot(self.slope_doubt * fits.slope, fits.slope_error)
+        variance = fits.moments(np.maximum(steps, fits.last))[1] + (slope_error * ahead) ** 2
+        error = np.sqrt(variance + (_LEVEL_DOUBT * fits.scatter) ** 2)
+        return Band.from_logs(self.model.log_value(steps) + bends, error)
+
+    @property
+    def falls(self) -> bool:
+        return self.fits.slope < -Z95 * self.fits.slope_error
+
+    @property
+    def rises(self) -> bool:
+        return self.fits.slope > Z95 * self.fits.slope_error
+
+    @property
+    def exponent(self) -> Estimate:
+        """The slope of floor + A k^−ω fades with b = ω − |slope|, which gives each fit an ω."""
+        fits, value = self.fits, self.model.exponent
+        exponents = fits.fadings - fits.slopes
+        low, high = np.quantile(
+            exponents, (0.025, 0.975), weights=fits.chances, method="inverted_cdf"
+        )
+        return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def _record(curve: Curve, fits: _Fits) -> list[float]:
+    """By what share of the slope the same method, run earlier, missed the loss at the end."""
+    end, misses = np.array([fits.last]), []
+    for factor in _TRIALS:
+        count = int(np.searchsorted(curve.steps, fits.last / factor, side="right"))
+        if count >= FEWEST_POINTS:
+            early = _Fits.of(Curve(curve.steps[:count], curve.log_values[:count]))
+            miss = abs(float(early.moments(end)[0][0] - fits.moments(end)[0][0]))
+            slope = max(abs(early.slope), abs(fits.slope), early.slope_error)
+            misses.append(miss / (slope * math.log(fits.last / early.last)))
+    return misses
 
 
 def _shapes(log_ratios: Floats, fadings: Floats) -> Floats:

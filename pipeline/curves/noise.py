@@ -86,10 +86,6 @@ class Noise:
         self._log_weights = log_prior - np.log(factors[:, diagonal, diagonal]).sum(axis=1)
         self._rounding = _RESOLUTION**2 * np.square(self._whiteners).sum(axis=(1, 2))
 
-    def chance_of_drift(self, fit: NoisyFit) -> float:
-        """The probability that the residuals hold more than jitter."""
-        return float(fit.chances[self._repeats[0] :].sum())
-
     def weights(self, hypothesis: int) -> Floats:
         """For a model that is to pass through the points, and not only run parallel to them."""
         covariance = self._covariances[hypothesis]

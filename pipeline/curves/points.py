@@ -4,67 +4,111 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from pipeline.curves import faults
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
 from pipeline.records import Curve
 
-MIN_POINTS = 10  # twice what the fullest model and its noise level take
-_LARGEST = 1e100  # of steps and losses, and of their inverses
-_LEAST_SPAN = 1.01  # the last step over the first
+FEWEST_POINTS = 5  # These give a rough forecast.
+MIN_POINTS = 10  # A verdict needs twice what the fullest model and its noise level take.
+_LARGEST = 1e100  # Steps, losses and their inverses stay below this.
+_LEAST_SPAN = 1.01  # This is the least ratio of the last step to the first.
+_NAMED = 5  # A note names this many outliers.
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
     curve: Curve
     notes: tuple[str, ...]
-    not_positive: int  # the number of losses that had no logarithm
+    not_positive: int  # This many losses had no logarithm.
+    outliers: Curve
+    diverged: Curve | None  # It holds any finite losses after a divergence.
 
 
 def usable_points(
-    steps: ArrayLike, losses: ArrayLike, start: float | None, stop: float | None
+    steps: ArrayLike,
+    losses: ArrayLike,
+    start: float | None = None,
+    stop: float | None = None,
+    *,
+    may_jump: bool = False,
 ) -> Points:
-    """One point for each positive step from `start` to `stop` that has a positive loss."""
+    """One point for each positive step from `start` to `stop`, up to any divergence.
+
+    With `may_jump` a rise of the loss is no divergence, as when the learning rate was raised.
+    """
+    hidden = np.ma.getmaskarray(losses) if isinstance(losses, np.ma.MaskedArray) else False
     steps, losses = as_floats(steps, "steps"), as_floats(losses, "losses")
     check_steps(steps, losses, "losses")
     if start is not None and stop is not None and start >= stop:
         raise InputError(f"the window's start, {start:g}, must lie before its stop, {stop:g}")
     inside = (steps >= (start or 0)) & (steps <= (math.inf if stop is None else stop))
-    steps, losses, notes = steps[inside], losses[inside], []
+    shown = inside & np.logical_not(hidden)
+    steps, losses, notes = steps[shown], losses[shown], []
     if (steps == 0).any():
         notes.append("left out step 0, where a power law is infinite")
         steps, losses = steps[steps > 0], losses[steps > 0]
-    if (huge := np.abs(losses) > _LARGEST).any():
-        raise InputError(
-            f"the loss at step {steps[huge][0]:.10g} is infinite or past {_LARGEST:g}: "
-            "if the run diverged, stop the window before that step"
-        )
-    unknown, not_positive = np.isnan(losses), losses < 1 / _LARGEST
+    lost = ~(np.abs(losses) <= _LARGEST)
+    not_positive = ~lost & (losses < 1 / _LARGEST)
     tiny = (losses[not_positive] > 0).any()
     too_low = f"below {1 / _LARGEST:g}" if tiny else "zero or negative"
-    for left_out, kind in ((unknown, "NaN"), (not_positive, too_low)):
+    for left_out, kind in ((lost, "NaN or infinite"), (not_positive, too_low)):
         if left_out.any():
             notes.append(
                 f"left out {left_out.sum():,} of {len(losses):,} losses that are {kind}, "
                 f"the first at step {steps[left_out][0]:.10g}"
             )
-    kept = ~(unknown | not_positive)
-    distinct, places, counts = np.unique(steps[kept], return_inverse=True, return_counts=True)
+    kept = ~(lost | not_positive)
+    curve = _averaged(steps[kept], losses[kept], notes)
+    if len(curve.steps) < FEWEST_POINTS:
+        raise InputError(
+            f"a verdict needs at least {MIN_POINTS} points with a positive step and loss, a rough "
+            f"forecast needs {FEWEST_POINTS}, and {'the curve' if inside.all() else 'the window'} "
+            f"has {len(curve.steps)}" + "".join(f"; {note}" for note in notes)
+        )
+    diverged = None
+    if not may_jump and (count := faults.points_before_jump(curve, FEWEST_POINTS)):
+        curve, diverged = _part(curve, slice(count)), _part(curve, slice(count, None))
+    elif _ends_lost(lost):
+        diverged = _part(curve, slice(0))
+    stray = faults.outliers(curve.log_values)
+    curve, outliers = _part(curve, ~stray), _part(curve, stray)
+    _check_spread(curve)
+    if stray.any():
+        notes.append(_name_outliers(outliers))
+    return Points(curve, tuple(notes), int(not_positive.sum()), outliers, diverged)
+
+
+def _averaged(steps: Floats, losses: Floats, notes: list[str]) -> Curve:
+    distinct, places, counts = np.unique(steps, return_inverse=True, return_counts=True)
     if repeated := int((counts > 1).sum()):
         notes.append(
             f"averaged the losses at each repeated step ({repeated:,} in all): "
             "this assumes that they come from one run"
         )
-    if len(distinct) < MIN_POINTS:
-        where = "the curve" if inside.all() else "the window"
-        raise InputError(
-            f"a fit needs at least {MIN_POINTS} points with a positive step and loss, "
-            f"and {where} has {len(distinct)}" + "".join(f"; {note}" for note in notes)
-        )
-    means = np.bincount(places, losses[kept]) / counts
-    _check_spread(distinct, means)
-    return Points(Curve(distinct, np.log(means)), tuple(notes), int(not_positive.sum()))
+    return Curve(distinct, np.log(np.bincount(places, losses) / counts))
+
+
+def _part(curve: Curve, rows: slice | NDArray[np.bool_]) -> Curve:
+    return Curve(curve.steps[rows], curve.log_values[rows])
+
+
+def _ends_lost(lost: NDArray[np.bool_]) -> bool:
+    """A loss that is only measured now and then also ends in NaN, but for no longer than usual."""
+    known = np.flatnonzero(~lost)
+    return bool(len(lost) - known[-1] > np.median(np.diff(known)))
+
+
+def _name_outliers(outliers: Curve) -> str:
+    count = len(outliers.steps)
+    named = ", ".join(
+        f"{math.exp(log_value):.4g} at step {step:.10g}"
+        for step, log_value in zip(*_part(outliers, slice(_NAMED)), strict=True)
+    )
+    rest = f" and {count - _NAMED:,} more" if count > _NAMED else ""
+    return f"set aside {'an outlier' if count == 1 else f'{count:,} outliers'}: {named}{rest}"
 
 
 def check_step(value: float | None, name: str, least: float = 0.0) -> None:
@@ -100,7 +144,8 @@ def check_steps(steps: Floats, values: Floats, name: str) -> None:
         )
 
 
-def _check_spread(steps: Floats, losses: Floats) -> None:
+def _check_spread(curve: Curve) -> None:
+    steps, losses = curve.steps, np.exp(curve.log_values)
     if np.ptp(losses) <= 1e-12 * losses[0]:
         raise InputError(f"the loss is constant, at {losses[0]:g}: there is nothing to fit")
     if steps[-1] < _LEAST_SPAN * steps[0]:

@@ -12,7 +12,8 @@ from pipeline.curves.points import as_floats, check_steps
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
 
-_STEADY = 0.9  # A rate that stays above this share of its peak has not been lowered.
+_STEADY = 0.98  # A rate that stays above this share of its peak has not been lowered.
+_WARM = 0.99
 _KNOTS = 24  # This many stand for a fall from the peak to 0.
 _MOST_KNOTS = 1000
 
@@ -56,7 +57,7 @@ class Rates:
     @property
     def warm(self) -> float:
         """The step at which the warm-up ends."""
-        return float(self.steps[np.argmax(self.values >= 0.99 * self.peak)])
+        return float(self.steps[np.argmax(self.values >= _WARM * self.peak)])
 
     @property
     def lowest(self) -> float:
@@ -66,6 +67,12 @@ class Rates:
     @property
     def steady(self) -> bool:
         return self.lowest > _STEADY * self.peak
+
+    @property
+    def raised_again(self) -> bool:
+        """Whether the rate has doubled from a low after the warm-up, as in a warm restart."""
+        later = self.values[self.steps >= self.warm]
+        return bool((later > 2 * np.minimum.accumulate(later)).any())
 
     def clock(self, steps: Floats) -> Floats:
         """T(k), the sum of the rates up to each step."""

@@ -20,7 +20,9 @@ from pipeline.curves.rates import Rates
 from pipeline.numerics import Floats
 
 _CLOCK_DOUBT = 0.08  # This share of the fall past the longest run is added to the error,
-_RATE_DOUBT = 0.04  # and so is this share of the noise that a lower rate removes.
+_RATE_DOUBT = 0.05  # as is this share of the noise that a lower rate removes,
+_RUN_DOUBT = 0.01  # and this share of the slope, since no two runs are quite alike.
+_CAUTION = 1.5  # The fit's own errors are enlarged, as the law is not exact.
 _LEAST_LOSS = 1e-9
 _BLOCK = 2000  # This many steps are evaluated at once, which bounds the memory.
 _NUDGE = 1e-6
@@ -133,7 +135,9 @@ class ScheduleLaw:
         nudged = map(Constants.of, self.parameters + _NUDGE * np.eye(len(self.parameters)))
         gradient = np.array([exposure.log_loss(other) - log_loss for other in nudged]).T / _NUDGE
         beyond = law.amplitude * (1 - np.maximum(exposure.clock, 1) ** -law.exponent)
-        doubt = np.hypot(_CLOCK_DOUBT * beyond, _RATE_DOUBT * relief) / np.exp(log_loss)
+        slope = law.exponent * law.amplitude * exposure.clock**-law.exponent
+        doubts = np.array([_CLOCK_DOUBT * beyond, _RATE_DOUBT * relief, _RUN_DOUBT * slope])
+        doubt = np.linalg.norm(doubts / np.exp(log_loss), axis=0)
         misfit = self.misfit / np.clip(exposure.clock, 0.01, 1)
-        variance = np.square(gradient @ self.root).sum(axis=1) + doubt**2 + misfit**2
+        variance = np.square(_CAUTION * gradient @ self.root).sum(axis=1) + doubt**2 + misfit**2
         return np.array([log_loss, np.minimum(np.sqrt(variance), 10)])

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipeline.curves.band import Band
 from pipeline.curves.points import MIN_POINTS
 from pipeline.curves.window import WindowFit, fit_window
+from pipeline.numerics import Floats, exp
 from pipeline.records import Curve, Estimate
 
 _STARTS = (0, 1 / 4, 1 / 2)  # shares of the range of log k
 _SHARPER = 3.0  # a ratio of two intervals' widths
+_EXACT_MARGINS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,19 @@ class Windows:
     def predict(self, step: float) -> Estimate:
         return _widened([fit.predict(step) for fit in self._checked])
 
+    def at(self, steps: Floats) -> Band:
+        """Among many steps, the margins are computed at some and interpolated between them."""
+        nodes = np.unique(steps)
+        if len(nodes) > _EXACT_MARGINS:
+            nodes = np.geomspace(nodes[0], nodes[-1], _EXACT_MARGINS)
+        middle, low, high = np.reshape([self.predict(step) for step in nodes], (-1, 3)).T
+        below, above = (
+            exp(np.interp(np.log(steps), np.log(nodes), np.log(margin + 1e-300)))
+            for margin in (middle - low, high - middle)
+        )
+        value = exp(np.minimum(self.chosen.model.log_value(steps), 690))
+        return Band(value, np.maximum(value - below, 0), value + above)
+
     @property
     def _checked(self) -> Sequence[WindowFit]:
         return self.fits[self.choice : self.choice + 2]
@@ -57,7 +73,7 @@ def fit_windows(curve: Curve, keep_start: bool) -> Windows:
     starts = np.searchsorted(log_steps, np.interp(_STARTS, (0, 1), log_steps[[0, -1]]))
     fits = [
         fit_window(Curve(curve.steps[start:], curve.log_values[start:]))
-        for start in np.unique(np.minimum(starts, len(log_steps) - MIN_POINTS))
+        for start in np.unique(np.minimum(starts, max(len(log_steps) - MIN_POINTS, 0)))
     ]
     choice = next(i for i, fit in enumerate(fits) if keep_start or _stands(fit, fits[i + 1 :]))
     return Windows(fits, choice)

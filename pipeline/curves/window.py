@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import nnls
 
+from pipeline.curves.band import Z95
 from pipeline.curves.bins import Bins
 from pipeline.curves.noise import Noise, NoisyFit
 from pipeline.fit.model import Fitted, Model, fit_model
@@ -13,7 +14,6 @@ from pipeline.numerics import Floats, exp
 from pipeline.records import Curve, Cutoff, Estimate
 from pipeline.theory.special import log_transition
 
-_Z95 = 1.96
 _FLOOR_SCORE = 3.0  # standard errors by which a floor must stand out
 _KNEE_SCORE = 3.5  # more, since the search for its place gives chance several tries
 _LEAST_FLOOR = 0.01  # of the lowest loss; any slight misfit can pass for a smaller one
@@ -73,7 +73,7 @@ class WindowFit:
 def _estimate(value: float, shift: float, error: float) -> Estimate:
     """The interval that the linearization gives, stretched to hold the model's own value."""
     return Estimate(
-        value, value + min(shift - _Z95 * error, 0), value + max(shift + _Z95 * error, 0)
+        value, value + min(shift - Z95 * error, 0), value + max(shift + Z95 * error, 0)
     )
 
 
