@@ -1,43 +1,46 @@
-"""The fit of a loss curve from end to end: points, windows, backtest and verdict."""
+"""The fit of a loss curve from end to end: points, law, backtest, verdict and forecasts."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from pipeline.curves.points import Points, check_step, usable_points
-from pipeline.curves.starts import Windows, fit_windows
-from pipeline.curves.verdict import REACH, Backtest, backtest, objections
-from pipeline.numerics import exp
-from pipeline.records import Verdict
+from pipeline.curves.accuracy import Measure
+from pipeline.curves.band import REACH, Forecaster, at_step
+from pipeline.curves.plan import Outlook, Plan, outlook
+from pipeline.curves.points import Points, as_floats, check_step, check_steps, usable_points
+from pipeline.curves.rates import Rates
+from pipeline.curves.residuals import latest_residuals
+from pipeline.curves.result import CurveFit, StepForecast
+from pipeline.curves.schedule_fit import Run, fit_schedule_law
+from pipeline.curves.scheduled import Scheduled
+from pipeline.curves.target import Arrival, arrival
+from pipeline.curves.trend import Trend, fit_trend
+from pipeline.curves.verdict import Backtest, backtest, objections
+from pipeline.records import Curve, Verdict
 
 _UNKNOWN = (None, None, None)
+_UNASKED = (2.0, REACH)  # Without a step or an end, forecasts are for these multiples of the run.
+_CLOSER = 2.0  # A law in steps alone must fit this many times better to overrule the rates.
 
 
-@dataclass(frozen=True, kw_only=True)
-class CurveFit:
-    """loss ≈ floor + amplitude · k^−exponent · c(k/knee). `_low` and `_high` end 95% intervals."""
+@dataclass(frozen=True, eq=False)
+class Question:
+    start: float | None = None
+    stop: float | None = None
+    predict: Sequence[float] = ()
+    target: float | None = None
+    accuracy: bool | None = None
+    plan: Plan = field(default_factory=Plan)
 
-    exponent: float
-    exponent_low: float
-    exponent_high: float
-    amplitude: float
-    floor: float | None  # None if it is not identifiable; its interval then starts at 0
-    floor_low: float
-    floor_high: float
-    knee: float | None  # None if none is seen up to `stop`
-    knee_low: float | None
-    knee_high: float | None
-    prediction: float | None  # None if none was asked for, or if the fit is unreliable
-    prediction_low: float | None
-    prediction_high: float | None
-    points: int  # those that could be fitted, before an early part was set aside
-    start: float  # the first and the last step of the window that was fitted
-    stop: float
-    backtest_error: float | None  # predicted over observed, less 1; None if the curve is too short
-    verdict: str  # It is `reliable` or `unreliable`.
-    reasons: tuple[str, ...]  # why it is unreliable
-    notes: tuple[str, ...]
+    def __post_init__(self) -> None:
+        check_step(self.start, "the window's start")
+        check_step(None if self.stop == math.inf else self.stop, "the window's stop")
+        for step in self.predict:
+            check_step(step, "the step to predict", least=1e-100)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +48,12 @@ class Fitting:
     """A result, with the evidence that a report shows."""
 
     result: CurveFit
+    question: Question
+    measure: Measure
     points: Points
-    windows: Windows
+    outlook: Outlook
+    forecaster: Forecaster
     backtest: Backtest | None
-    predict: float | None
 
 
 def fit_curve(
@@ -57,68 +62,158 @@ def fit_curve(
     *,
     start: float | None = None,
     stop: float | None = None,
-    predict: float | None = None,
+    predict: ArrayLike | None = None,
+    target_loss: float | None = None,
+    learning_rates: ArrayLike | None = None,
+    schedule: tuple[ArrayLike, ArrayLike] | None = None,
+    accuracy: bool | None = None,
 ) -> CurveFit:
-    """Fit floor + A k^−ω c(k/k_c), or a simpler law inside it, to the losses of one run.
+    """Fit floor + A k^−ω c(k/k_c), or the law of its schedule, to one run, and forecast it.
 
-    Only steps from `start` to `stop` are used. Without a `start`, an early part that does not
-    follow the law is set aside. `predict` is a step at which to forecast the loss. Raises
-    `InputError`, a `ValueError`, for a curve that cannot be fitted.
+    Only steps from `start` to `stop` are used. `predict` is a step, or several, at which to
+    forecast the loss, and `target_loss` a loss whose step is wanted. `learning_rates` has the rate
+    at each of `steps`, and `schedule` is the `(steps, rates)` to come. `accuracy` says whether the
+    values are accuracies. Raises `InputError`, a `ValueError`, for a curve that cannot be fitted.
 
     >>> steps = range(1, 1001)
-    >>> fit = fit_curve(steps, [2 + 5 * k**-0.5 for k in steps], predict=2500)
+    >>> fit = fit_curve(steps, [2 + 5 * k**-0.5 for k in steps], predict=2500, target_loss=2.05)
     >>> fit.verdict, round(fit.exponent, 3), round(fit.floor, 3), round(fit.prediction, 3)
     ('reliable', 0.5, 2.0, 2.1)
+    >>> round(fit.steps_to_target), fit.at([2500, 10000]).value.round(3).tolist()
+    (10000, [2.1, 2.05])
     """
-    return analyse(steps, losses, start, stop, predict).result
+    asked = [] if predict is None else as_floats(np.ravel(predict), "steps to predict").tolist()
+    plan = Plan(None if schedule is None else Rates.of(*schedule))
+    rates = None if learning_rates is None else Rates.of(steps, learning_rates)
+    question = Question(start, stop, asked, target_loss, accuracy, plan)
+    return analyse(steps, losses, question, rates).result
+
+
+def measured_points(
+    steps: ArrayLike, values: ArrayLike, question: Question, rates: Rates | None
+) -> tuple[Measure, Points]:
+    """The points of the loss, or of an accuracy's error, inside the question's window."""
+    known, floats = as_floats(steps, "steps"), as_floats(values, "losses")
+    check_steps(known, floats, "losses")
+    seen = known <= (math.inf if question.stop is None else question.stop)
+    measure = Measure.of(known[seen], floats[seen], question.accuracy)
+    losses = np.ma.masked_array(measure.flip(floats), np.ma.getmask(values))  # type: ignore[arg-type]
+    may_jump = rates is not None and rates.raised_again
+    return measure, usable_points(known, losses, question.start, question.stop, may_jump=may_jump)
 
 
 def analyse(
-    steps: ArrayLike,
-    losses: ArrayLike,
-    start: float | None,
-    stop: float | None,
-    predict: float | None,
+    steps: ArrayLike, values: ArrayLike, question: Question, rates: Rates | None = None
 ) -> Fitting:
-    check_step(start, "the window's start")
-    check_step(None if stop == math.inf else stop, "the window's stop")
-    check_step(predict, "the step to predict", least=1e-100)
-    points = usable_points(steps, losses, start, stop)
-    windows = fit_windows(points.curve, keep_start=start is not None)
-    test = backtest(points.curve, windows, keep_start=start is not None)
-    reasons = objections(points, windows, test)
-    first, last = map(float, windows.chosen.curve.steps[[0, -1]])
-    notes = list(points.notes)
-    if windows.choice:
-        notes.append(f"set aside the steps before {first:,.10g}, which follow another law")
-    prediction = None if predict is None or reasons else windows.predict(predict)
-    if prediction and predict and not first <= predict <= REACH * last:
+    measure, points = measured_points(steps, values, question, rates)
+    curve, notes = points.curve, list(points.notes)
+    first, last = map(float, curve.steps[[0, -1]])
+    if measure.best:
         notes.append(
-            f"the verdict only covers steps {first:,.10g} to {REACH * last:,.10g}: "
-            f"the prediction assumes that the same law holds at step {predict:,.10g}"
+            f"the values are accuracies: the law is of the error, {measure.best:g} less each"
         )
-    exponent, floor, knee = windows.exponent, windows.floor, windows.knee or _UNKNOWN
-    predicted = prediction or _UNKNOWN
+    ahead = outlook(rates, last, question.plan)
+    fit, method = _fitted(curve, question, ahead.rates, notes)
+    if isinstance(fit, Trend) and ahead.rates and not ahead.rates.steady:
+        ahead = Outlook(None, "if the loss goes on ignoring the learning rate", ahead.end)
+    test = backtest(curve, fit, method)
+    found = objections(points, fit, test, ahead)
+
+    course = partial(measure.at, fit.at)
+    unasked = [ahead.end] if ahead.end and ahead.end > last else [n * last for n in _UNASKED]
+    forecasts = [StepForecast(k, *at_step(course, k)) for k in question.predict or unasked]
+    predicted = (
+        at_step(course, question.predict[-1]) if question.predict and not found else _UNKNOWN
+    )
+    reached = Arrival(*_UNKNOWN)
+    if question.target is not None:
+        reached = arrival(fit.at, measure.loss_of(question.target), first, last)
+    notes += _method_notes(fit, first)
+    if (farthest := max([*question.predict, reached.step or 0])) > REACH * last:
+        notes.append(
+            f"the verdict only covers steps up to {REACH * last:,.10g}: "
+            f"the forecast assumes that the same law holds at step {farthest:,.0f}"
+        )
+    if ahead.rates:
+        notes.append(f"the forecasts hold {ahead.clause}")
+
+    law = fit.law
+    knee = law.knee or _UNKNOWN
     result = CurveFit(
-        exponent=exponent.value,
-        exponent_low=exponent.low,
-        exponent_high=exponent.high,
-        amplitude=float(exp(windows.chosen.model.log_amplitude)),
-        floor=floor.value or None,
-        floor_low=floor.low if floor.value else 0.0,
-        floor_high=floor.high,
+        exponent=law.exponent.value,
+        exponent_low=law.exponent.low,
+        exponent_high=law.exponent.high,
+        amplitude=law.amplitude,
+        floor=law.floor.value or None,
+        floor_low=law.floor.low if law.floor.value else min(law.floor.low, 0.0),
+        floor_high=law.floor.high,
         knee=knee[0],
         knee_low=knee[1],
         knee_high=knee[2],
         prediction=predicted[0],
         prediction_low=predicted[1],
         prediction_high=predicted[2],
-        points=len(points.curve.steps),
-        start=first,
+        points=len(curve.steps),
+        start=law.start,
         stop=last,
         backtest_error=test.error if test else None,
-        verdict=(Verdict.UNRELIABLE if reasons else Verdict.RELIABLE).value,
-        reasons=reasons,
+        verdict=(Verdict.UNRELIABLE if found else Verdict.RELIABLE).value,
+        reasons=tuple(objection.reason for objection in found),
         notes=tuple(notes),
+        advice=tuple(dict.fromkeys(objection.advice for objection in found)),
+        forecasts=tuple(forecasts),
+        steps_to_target=reached.step,
+        steps_to_target_low=reached.low,
+        steps_to_target_high=reached.high,
+        law=fit.formula,
+        blended=isinstance(fit, Trend) and fit.blended,
+        schedule_law=fit.fitted.constants if isinstance(fit, Scheduled) else None,
+        assumption=ahead.clause,
+        measure=measure.name,
+        diverged_after=None if points.diverged is None else last,
+        course=course,
     )
-    return Fitting(result, points, windows, test, predict)
+    return Fitting(result, question, measure, points, ahead, fit, test)
+
+
+def _fitted(
+    curve: Curve, question: Question, rates: Rates | None, notes: list[str]
+) -> tuple[Forecaster, Callable[[Curve], Forecaster]]:
+    """The fit, and the method that made it, which a backtest runs again."""
+    in_steps = partial(fit_trend, keep_start=question.start is not None)
+    trend = in_steps(curve)
+    if rates is None or rates.steady:
+        return trend, in_steps
+
+    def with_rates(part: Curve) -> Scheduled:
+        last = float(part.steps[-1])
+        run = Run(part, rates.until(last))
+        return Scheduled(fit_schedule_law([run]), rates, run.start, last)
+
+    scheduled = with_rates(curve)
+    tested = not question.plan.given and not rates.until(curve.steps[-1]).steady
+    if tested and not trend.blended and _CLOSER * _misfit(curve, trend) < _misfit(curve, scheduled):
+        notes.append("the loss does not follow the learning rate, so the law is in steps alone")
+        return trend, in_steps
+    return scheduled, with_rates
+
+
+def _misfit(curve: Curve, fit: Forecaster) -> float:
+    """The root mean square of the smooth part of the residuals in the last three quarters."""
+    residuals = latest_residuals(curve, fit.losses, 3 * len(curve.steps) // 4)
+    stretches = np.array_split(residuals, min(8, len(residuals)))
+    return math.sqrt(np.mean([stretch.mean() ** 2 for stretch in stretches]))
+
+
+def _method_notes(fit: Forecaster, first: float) -> list[str]:
+    if not isinstance(fit, Trend):
+        return ["the learning rate changes, so the power law is in T, the sum of the rates"]
+    notes = []
+    if fit.measured and fit.law.start > first:
+        notes.append(f"set aside the steps before {fit.law.start:,.10g}, which follow another law")
+    if fit.blended:
+        own = "; the exponent and the floor are those of the whole curve" if fit.measured else ""
+        notes.append(
+            f"the forecast blends several fits to the late steps, and follows {fit.formula}{own}"
+        )
+    return notes

@@ -1,7 +1,8 @@
-"""Forecasts at several steps, each with its 95% interval."""
+"""Forecasts at several steps, each with its 95% interval, and what makes them."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Self, TypeAlias
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from pipeline.numerics import Floats, exp
 from pipeline.records import Estimate
 
 Z95 = 1.96
+REACH = 4.0  # A backtest predicts, and a verdict vouches, this many times further than its data.
 _LOG_RANGE = 690.0  # The ends of a wild interval stay finite and positive.
 
 
@@ -23,12 +25,37 @@ class Band(NamedTuple):
         logs = (log_value, log_value - Z95 * error, log_value + Z95 * error)
         return cls(*(exp(np.clip(part, -_LOG_RANGE, _LOG_RANGE)) for part in logs))
 
-    def holding(self, values: Floats) -> "Band":
-        """The same forecast, with its interval stretched to hold another one."""
-        return Band(self.value, np.minimum(self.low, values), np.maximum(self.high, values))
-
 
 Course: TypeAlias = Callable[[Floats], Band]  # It gives a run's loss at any steps.
+
+
+@dataclass(frozen=True)
+class Law:
+    """floor + A k^−ω c(k/k_c) as it is reported, with the first step that it describes."""
+
+    amplitude: float
+    exponent: Estimate
+    floor: Estimate
+    knee: Estimate | None
+    start: float
+
+
+class Forecaster(Protocol):
+    def at(self, steps: Floats) -> Band: ...
+
+    def losses(self, steps: Floats) -> Floats:
+        """The values of `at`, at a fraction of its cost."""
+
+    @property
+    def law(self) -> Law: ...
+
+    @property
+    def formula(self) -> str:
+        """The law that gives the forecast, with digits enough to reproduce it."""
+
+    @property
+    def falls(self) -> bool:
+        """Whether the loss is still going down at the last step."""
 
 
 def at_step(course: Course, step: float) -> Estimate:

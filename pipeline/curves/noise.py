@@ -9,6 +9,8 @@ sizes and memories, so results are averaged over a grid of hypotheses, by restri
 import itertools
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dtrtri
@@ -65,46 +67,42 @@ class NoisyFit:
         return mean, math.sqrt(self.chances @ (self.scales * variances + (means - mean) ** 2))
 
 
+class _Hypotheses(NamedTuple):
+    repeats: list[int]  # This many share each kind of drift, the first of which is none.
+    covariances: Floats
+    whiteners: Floats
+    log_weights: Floats
+    rounding: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Noise:
     """The hypotheses about one window's noise."""
 
-    def __init__(self, bins: Bins, log_trend: Floats) -> None:
-        """Additive noise is sized by a trend: sized by the data, it could explain anything."""
-        self._log_steps = bins.log_steps
-        calm = _jitters(bins.counts, log_trend, _CORRELATIONS, _WHITE_SHARES, _ADDITIVE_POWERS)
-        jitters = _jitters(bins.counts, log_trend, _CORRELATIONS_WITH_DRIFT, (0.0,), (0.0, 1.0))
-        drifts = self._drifts(bins.log_steps, bins.log_steps)
-        mixed = (drifts[:, None] + jitters).reshape(-1, *calm.shape[1:])
-        self._repeats = [len(calm), *[len(jitters)] * len(drifts)]
-        self._covariances = np.concatenate([calm, mixed])
-        diagonal = np.arange(len(bins.counts))
-        self._covariances[:, diagonal, diagonal] *= 1 + 1e-11  # definite, despite rounding
-        factors = np.linalg.cholesky(self._covariances)
-        self._whiteners = np.array([_invert(factor) for factor in factors])
-        # Before the data is seen, a curve is as likely to drift as not.
-        log_prior = -np.log(np.repeat([len(calm), len(mixed)], [len(calm), len(mixed)]))
-        self._log_weights = log_prior - np.log(factors[:, diagonal, diagonal]).sum(axis=1)
-        self._rounding = _RESOLUTION**2 * np.square(self._whiteners).sum(axis=(1, 2))
+    bins: Bins
+    log_trend: Floats  # It sizes additive noise: sized by the data, that could explain anything.
 
     def weights(self, hypothesis: int) -> Floats:
         """For a model that is to pass through the points, and not only run parallel to them."""
-        covariance = self._covariances[hypothesis]
+        covariance = _hypotheses(self).covariances[hypothesis]
         return _invert(np.linalg.cholesky(covariance + _SLACK * np.diag(covariance.diagonal())))
 
     def regress(self, design: Floats, residuals: Floats) -> NoisyFit:
-        count, size = design.shape
+        (count, size), hypotheses = design.shape, _hypotheses(self)
         # Columns can be nearly parallel, so solve in an orthonormal basis and map back.
         lengths = np.maximum(np.abs(design).max(axis=0), 1e-50)
         basis, singular, rotation = np.linalg.svd(design / lengths, full_matrices=False)
         back = rotation.T / np.maximum(singular, 1e-12) / lengths[:, None]
-        white = self._whiteners @ np.column_stack([basis, residuals])
+        white = hypotheses.whiteners @ np.column_stack([basis, residuals])
         triangles = np.asarray(np.linalg.qr(white, mode="r"))
         inverses = np.linalg.inv(triangles[:, :size, :size])
         solutions = inverses @ triangles[:, :size, size:]
-        squares = triangles[:, size, size] ** 2 + self._rounding
+        squares = triangles[:, size, size] ** 2 + hypotheses.rounding
         log_volumes = np.log(np.abs(np.diagonal(inverses, axis1=1, axis2=2))).sum(axis=1)
         return NoisyFit(
-            chances=softmax(self._log_weights + log_volumes - (count - size) / 2 * np.log(squares)),
+            chances=softmax(
+                hypotheses.log_weights + log_volumes - (count - size) / 2 * np.log(squares)
+            ),
             scales=squares / max(count - size - 2, 1),  # the variance of Student's t
             coefficients=(back @ solutions)[..., 0],
             roots=back @ inverses,
@@ -116,19 +114,19 @@ class Noise:
         self, fit: NoisyFit, direction: Floats, step: float, share: float
     ) -> tuple[float, float]:
         """Mean and error of `direction` · coefficients + `share` · drift at a step (kriging)."""
-        there = np.log([step])
-        drifts = share * self._drifts(there, np.append(self._log_steps, there))[:, 0]
-        drifts = np.repeat(np.vstack([0 * drifts[0], drifts]), self._repeats, axis=0)
-        links = (self._whiteners @ drifts[:, :-1, None])[..., 0]
+        there, hypotheses = np.log([step]), _hypotheses(self)
+        drifts = share * self.drifts(there, np.append(self.bins.log_steps, there))[:, 0]
+        drifts = np.repeat(np.vstack([0 * drifts[0], drifts]), hypotheses.repeats, axis=0)
+        links = (hypotheses.whiteners @ drifts[:, :-1, None])[..., 0]
         means = fit.coefficients @ direction + (links * fit.white_residuals).sum(axis=1)
         unexplained = np.maximum(share * drifts[:, -1] - np.square(links).sum(axis=1), 0)
         leverage = (direction - links[:, None] @ fit.white_design) @ fit.roots
         return fit.mix(means, unexplained + np.square(leverage).sum(axis=(1, 2)))
 
-    def _drifts(self, rows: Floats, columns: Floats) -> Floats:
+    def drifts(self, rows: Floats, columns: Floats) -> Floats:
         """The covariance between two lists of log k, for each kind and size of drift."""
         distance = np.abs(rows[:, None] - columns)
-        lateness = rows[:, None] + columns - 2 * self._log_steps.mean()
+        lateness = rows[:, None] + columns - 2 * self.bins.log_steps.mean()
         return np.concatenate(
             [
                 np.multiply.outer(np.square(sizes), shape(distance) * np.exp(-fading * lateness))
@@ -136,6 +134,30 @@ class Noise:
                 for fading in fadings
             ]
         )
+
+
+@lru_cache(maxsize=8)
+def _hypotheses(noise: Noise) -> _Hypotheses:
+    """They take megabytes, so a fit that is kept does not hold them."""
+    bins, log_trend = noise.bins, noise.log_trend
+    calm = _jitters(bins.counts, log_trend, _CORRELATIONS, _WHITE_SHARES, _ADDITIVE_POWERS)
+    jitters = _jitters(bins.counts, log_trend, _CORRELATIONS_WITH_DRIFT, (0.0,), (0.0, 1.0))
+    drifts = noise.drifts(bins.log_steps, bins.log_steps)
+    mixed = (drifts[:, None] + jitters).reshape(-1, *calm.shape[1:])
+    covariances = np.concatenate([calm, mixed])
+    diagonal = np.arange(len(bins.counts))
+    covariances[:, diagonal, diagonal] *= 1 + 1e-11  # They stay definite despite rounding.
+    factors = np.linalg.cholesky(covariances)
+    whiteners = np.array([_invert(factor) for factor in factors])
+    # Before the data is seen, a curve is as likely to drift as not.
+    log_prior = -np.log(np.repeat([len(calm), len(mixed)], [len(calm), len(mixed)]))
+    return _Hypotheses(
+        repeats=[len(calm), *[len(jitters)] * len(drifts)],
+        covariances=covariances,
+        whiteners=whiteners,
+        log_weights=log_prior - np.log(factors[:, diagonal, diagonal]).sum(axis=1),
+        rounding=_RESOLUTION**2 * np.square(whiteners).sum(axis=(1, 2)),
+    )
 
 
 def autoregressive_covariance(counts: Floats, correlation: float) -> Floats:

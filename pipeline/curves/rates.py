@@ -14,6 +14,7 @@ from pipeline.numerics import Floats
 
 _STEADY = 0.98  # A rate that stays above this share of its peak has not been lowered.
 _WARM = 0.99
+_STRETCH = 4
 _KNOTS = 24  # This many stand for a fall from the peak to 0.
 _MOST_KNOTS = 1000
 
@@ -67,6 +68,16 @@ class Rates:
     @property
     def steady(self) -> bool:
         return self.lowest > _STEADY * self.peak
+
+    @property
+    def moving(self) -> bool:
+        """Whether the rate was changing in both halves of its last stretch, unlike after a drop."""
+        if len(self.steps) < _STRETCH:
+            return False
+        start = min(self.steps[-_STRETCH + 1], 0.96 * self.steps[-1])
+        start = max(start, self.steps[1])
+        first, middle, now = self.at(np.linspace(start, self.steps[-1], 3))
+        return bool(min(abs(first - middle), abs(middle - now)) > 1e-4 * now)
 
     @property
     def raised_again(self) -> bool:

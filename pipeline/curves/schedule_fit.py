@@ -28,6 +28,16 @@ class Run(NamedTuple):
     curve: Curve
     rates: Rates
 
+    @property
+    def skipped(self) -> int:
+        """The law does not describe the warm-up, so its points are left out, up to half of all."""
+        steps = self.curve.steps
+        return min(int(np.searchsorted(steps, self.rates.warm)), len(steps) // 2)
+
+    @property
+    def start(self) -> float:
+        return float(self.curve.steps[self.skipped])
+
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
@@ -40,8 +50,9 @@ class _Sample:
     @classmethod
     def of(cls, run: Run, units: Units, last: float) -> Self:
         steps, log_values = run.curve
-        warm = min(int(np.searchsorted(steps, run.rates.warm)), len(steps) // 2)
-        starts = np.unique(np.linspace(warm, len(steps), _GROUPS, endpoint=False).astype(int))
+        starts = np.unique(
+            np.linspace(run.skipped, len(steps), _GROUPS, endpoint=False).astype(int)
+        )
         counts = np.diff(starts, append=len(steps))
         centres = np.exp(np.add.reduceat(np.log(steps), starts) / counts)
         log_losses = np.add.reduceat(log_values, starts) / counts - math.log(units.loss)

@@ -15,9 +15,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import boxcox1p
 
-from pipeline.curves.band import Band
+from pipeline.curves.band import Z95, Band
 from pipeline.curves.rates import Rates
 from pipeline.numerics import Floats
+from pipeline.records import Estimate
 
 _CLOCK_DOUBT = 0.08  # This share of the fall past the longest run is added to the error,
 _RATE_DOUBT = 0.05  # as is this share of the noise that a lower rate removes,
@@ -99,13 +100,27 @@ class ScheduleLaw:
 
     def losses(self, steps: Floats, rates: Rates) -> Floats:
         """The values of `at`, at a fraction of its cost."""
-        log_loss = Exposure(rates, steps, self.units).log_loss(Constants.of(self.parameters))
-        return self.units.loss * np.exp(log_loss)
+        law = Constants.of(self.parameters)
+        logs = [Exposure(rates, block, self.units).log_loss(law) for block in _blocks(steps)]
+        return self.units.loss * np.exp(np.concatenate(logs))
 
     def at(self, steps: Floats, rates: Rates) -> Band:
-        blocks = np.array_split(steps, len(steps) // _BLOCK + 1)
-        logs, errors = np.hstack([self._log_loss_and_error(block, rates) for block in blocks])
+        logs, errors = np.hstack([self._log_loss_and_error(part, rates) for part in _blocks(steps)])
         return Band.from_logs(logs + math.log(self.units.loss), errors)
+
+    @property
+    def exponent(self) -> Estimate:
+        value = Constants.of(self.parameters).exponent
+        factor = math.exp(Z95 * _CAUTION * float(np.linalg.norm(self.root[3])))
+        return Estimate(value, value / factor, value * factor)
+
+    @property
+    def floor(self) -> Estimate:
+        value = Constants.of(self.parameters).floor
+        gradient = np.array([other.floor - value for other in self._nudged]) / _NUDGE
+        margin = Z95 * _CAUTION * float(np.linalg.norm(gradient @ self.root))
+        ends = (value, min(max(value - margin, 0), value), value + margin)
+        return Estimate(*(self.units.loss * end for end in ends))
 
     @property
     def constants(self) -> dict[str, float]:
@@ -129,11 +144,15 @@ class ScheduleLaw:
         )
         return text.format(-constants["fading"], **constants).replace("^-", "^−")
 
+    @property
+    def _nudged(self) -> list[Constants]:
+        return [*map(Constants.of, self.parameters + _NUDGE * np.eye(len(self.parameters)))]
+
     def _log_loss_and_error(self, steps: Floats, rates: Rates) -> Floats:
         exposure, law = Exposure(rates, steps, self.units), Constants.of(self.parameters)
         log_loss, relief = exposure.log_loss(law), exposure.relief(law)
-        nudged = map(Constants.of, self.parameters + _NUDGE * np.eye(len(self.parameters)))
-        gradient = np.array([exposure.log_loss(other) - log_loss for other in nudged]).T / _NUDGE
+        gradient = np.array([exposure.log_loss(other) - log_loss for other in self._nudged]).T
+        gradient /= _NUDGE
         beyond = law.amplitude * (1 - np.maximum(exposure.clock, 1) ** -law.exponent)
         slope = law.exponent * law.amplitude * exposure.clock**-law.exponent
         doubts = np.array([_CLOCK_DOUBT * beyond, _RATE_DOUBT * relief, _RUN_DOUBT * slope])
@@ -141,3 +160,7 @@ class ScheduleLaw:
         misfit = self.misfit / np.clip(exposure.clock, 0.01, 1)
         variance = np.square(_CAUTION * gradient @ self.root).sum(axis=1) + doubt**2 + misfit**2
         return np.array([log_loss, np.minimum(np.sqrt(variance), 10)])
+
+
+def _blocks(steps: Floats) -> list[Floats]:
+    return np.array_split(steps, len(steps) // _BLOCK + 1)

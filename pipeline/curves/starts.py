@@ -51,7 +51,7 @@ class Windows:
 
     def at(self, steps: Floats) -> Band:
         """Among many steps, the margins are computed at some and interpolated between them."""
-        nodes = np.unique(steps)
+        nodes = np.unique(steps) if len(steps) else self.chosen.curve.steps[-1:]
         if len(nodes) > _EXACT_MARGINS:
             nodes = np.geomspace(nodes[0], nodes[-1], _EXACT_MARGINS)
         middle, low, high = np.reshape([self.predict(step) for step in nodes], (-1, 3)).T
@@ -59,8 +59,11 @@ class Windows:
             exp(np.interp(np.log(steps), np.log(nodes), np.log(margin + 1e-300)))
             for margin in (middle - low, high - middle)
         )
-        value = exp(np.minimum(self.chosen.model.log_value(steps), 690))
+        value = self.losses(steps)
         return Band(value, np.maximum(value - below, 0), value + above)
+
+    def losses(self, steps: Floats) -> Floats:
+        return exp(np.minimum(self.chosen.model.log_value(steps), 690))
 
     @property
     def _checked(self) -> Sequence[WindowFit]:

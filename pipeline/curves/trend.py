@@ -5,33 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.curves.band import Band, at_step
+from pipeline.curves.band import REACH, Band, Law, at_step
 from pipeline.curves.local import Blend
+from pipeline.curves.residuals import CLOSE, OUTLYING, end_residual
 from pipeline.curves.starts import Windows, fit_windows
-from pipeline.fit.model import Model
-from pipeline.numerics import Floats, exp, spread
+from pipeline.numerics import Floats, exp
 from pipeline.records import Curve, Cutoff, Estimate
 
-REACH = 4.0  # A backtest predicts, and a verdict vouches, this many times further than its data.
-CLOSE = 0.05  # A relative miss of this size needs no excuse.
-_LAW_POINTS = 7  # The fullest law cannot be tested on fewer.
+LAW_POINTS = 7  # The fullest law cannot be tested on fewer.
 _FLATTEST = 0.01  # A smaller exponent stands in for a logarithm or a constant.
 _PINNED = 0.15  # An exponent is pinned down if it is known to this share of itself.
 _SHARPER = 3.0  # A vaguer law still forecasts if its interval is this many times narrower.
-_END_SHARE = 0.02  # The median of this share of the points is the loss at the end.
-_OUTLYING = 6.0  # These are median absolute deviations, and make four standard deviations.
-_SAMPLE = 500  # This many points are enough for a median.
-
-
-@dataclass(frozen=True)
-class Law:
-    """floor + A k^−ω c(k/k_c) as it is reported, with the steps that it describes."""
-
-    model: Model
-    exponent: Estimate
-    floor: Estimate
-    knee: Estimate | None
-    start: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +34,22 @@ class Trend:
             return Band(*np.where(early, self.blend.at(steps), self.measured.at(steps)))
         return self.measured.at(steps)
 
+    def losses(self, steps: Floats) -> Floats:
+        if self.blended or not self.measured:
+            return self.blend.at(steps).value
+        early = steps < self.measured.chosen.curve.steps[0]
+        values = self.measured.losses(steps)
+        return np.where(early & bool(self.measured.choice), self.blend.at(steps).value, values)
+
     @property
     def falls(self) -> bool:
         return self.blend.falls or not self.blended
 
     @property
     def formula(self) -> str:
-        """The law that makes the forecast."""
-        model = self.blend.model if self.blended else self.law.model
+        model = (
+            self.blend.model if self.blended or not self.measured else self.measured.chosen.model
+        )
         floor = f"{math.exp(model.log_floor):.7g} + " if model.log_floor > -math.inf else ""
         power = f"k^{-model.exponent:.7g}".replace("^-", "^−")
         knee = f" c(k/{model.knee:.7g})" if model.cutoff is Cutoff.RIDGE else ""
@@ -68,7 +60,8 @@ class Trend:
         """The law of the longest window that has one, or else the one that sums up the blend."""
         if found := self.measured:
             start = float(found.chosen.curve.steps[0])
-            return Law(found.chosen.model, found.exponent, found.floor, found.knee, start)
+            amplitude = float(exp(found.chosen.model.log_amplitude))
+            return Law(amplitude, found.exponent, found.floor, found.knee, start)
         # The whole curve has not confirmed this law, so the intervals take in what it allows.
         model, (value, low, high) = self.blend.model, self.blend.exponent
         if self.windows:
@@ -78,25 +71,15 @@ class Trend:
         floor = math.exp(model.log_floor)
         floors = Estimate(floor, 0.0, max(floor, at_step(self.blend.at, last).high))
         start = float(self.curve.steps[np.searchsorted(self.curve.steps, last / REACH)])
-        return Law(model, Estimate(value, low, high), floors, None, start)
+        return Law(float(exp(model.log_amplitude)), Estimate(value, low, high), floors, None, start)
 
 
 def fit_trend(curve: Curve, keep_start: bool) -> Trend:
     blend = Blend.of(curve)
-    windows = fit_windows(curve, keep_start) if len(curve.steps) >= _LAW_POINTS else None
+    windows = fit_windows(curve, keep_start) if len(curve.steps) >= LAW_POINTS else None
     if not windows or not _found_law(windows):
         return Trend(curve, blend, windows, None, blended=True)
     return Trend(curve, blend, windows, windows, blended=not _forecasts(windows, blend))
-
-
-def end_residual(curve: Curve, model: Model) -> tuple[float, float]:
-    """The median residual of the last points, and the median deviation in the later half."""
-    size, residuals = len(curve.steps), []
-    for count in (max(round(_END_SHARE * size), 3), size // 2):
-        sample = size - count + spread(count, _SAMPLE)
-        residuals.append(curve.log_values[sample] - model.log_value(curve.steps[sample]))
-    end, half = residuals
-    return float(np.median(end)), float(np.median(np.abs(half - np.median(half))))
 
 
 def _found_law(windows: Windows) -> bool:
@@ -109,8 +92,8 @@ def _found_law(windows: Windows) -> bool:
 def _forecasts(windows: Windows, blend: Blend) -> bool:
     """Whether the law is sure enough to forecast by, and still holds at the last points."""
     curve = windows.chosen.curve
-    residual, scatter = end_residual(curve, windows.chosen.model)
-    if abs(residual) > max(CLOSE, _OUTLYING * scatter):
+    residual, scatter = end_residual(curve, windows.losses)
+    if abs(residual) > max(CLOSE, OUTLYING * scatter):
         return False
     value, low, high = windows.exponent
     own, rival = (at_step(course, REACH * curve.steps[-1]) for course in (windows.at, blend.at))

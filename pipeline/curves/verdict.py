@@ -1,119 +1,174 @@
-"""Whether a fit may be trusted with a forecast. Each check gives its objection, or nothing."""
+"""Whether a forecast may be trusted. Each check gives its objection, or nothing."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.curves.band import REACH, Forecaster, at_step
+from pipeline.curves.plan import Outlook
 from pipeline.curves.points import MIN_POINTS, Points
-from pipeline.curves.starts import Windows, fit_windows
-from pipeline.numerics import exp, spread
+from pipeline.curves.rates import Rates
+from pipeline.curves.residuals import CLOSE, OUTLYING, end_residual
+from pipeline.curves.trend import LAW_POINTS
+from pipeline.numerics import exp
 from pipeline.records import Curve, Estimate
 
-REACH = 4.0  # how many times further than its data a backtest predicts, and a verdict vouches
-_CLOSE = 0.05  # a relative miss that needs no excuse
-_VAGUE = 0.15  # of the latest loss: a forecast that may be off by more says too little
-_FLATTEST = 0.01  # a smaller exponent stands in for a logarithm or a constant
-_LOST_SHARE = 0.01  # of the points, which may lack a logarithm
-_END_SHARE = 0.02  # of the points, whose median is the loss at the end
-_OUTLYING = 6.0  # median absolute deviations, or four standard deviations
-_SAMPLE = 500  # points that are enough for a median
+VAGUE = 0.15  # A forecast that may be off by this share of the latest loss says too little.
+_LOST_SHARE = 0.01  # This share of the points may lack a logarithm.
+_FALL_AHEAD = 3.0  # The rate may fall this many times as far as it has been seen to.
+_HIGHER = 1.05  # It may rise this far above its peak.
+_GO_ON = "let the run go on to twice its length, and fit it again"
+
+
+class Objection(NamedTuple):
+    reason: str
+    advice: str
 
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
-    """The whole method, run on the early part of the curve, against the loss at its end."""
+    """The whole method, run on the curve up to step `cut`, against the loss at its end."""
 
-    windows: Windows
+    early: Forecaster
+    cut: float
     predicted: Estimate
     observed: float
+    jitter: float  # Noise alone can move the observed loss by this factor.
 
     @property
     def error(self) -> float:
         return self.predicted.value / self.observed - 1
 
 
-def backtest(curve: Curve, windows: Windows, keep_start: bool) -> Backtest | None:
+def backtest(
+    curve: Curve, whole: Forecaster, fit: Callable[[Curve], Forecaster]
+) -> Backtest | None:
     """Fit the first quarter; or somewhat more, if the curve is short or starts late."""
-    first, last = curve.steps[[0, -1]]
+    size, (first, last) = len(curve.steps), curve.steps[[0, -1]]
     cut = max(last / REACH, math.sqrt(first * last))
-    count = max(int(np.searchsorted(curve.steps, cut, side="right")), MIN_POINTS)
-    if curve.steps[count - 1] > max(cut, last / 2) or count == len(curve.steps):
+    least = min(max(size // 2, LAW_POINTS), MIN_POINTS)
+    count = min(max(int(np.searchsorted(curve.steps, cut, side="right")), least), size - 1)
+    if size < MIN_POINTS:
         return None
-    early = fit_windows(Curve(curve.steps[:count], curve.log_values[:count]), keep_start)
+    early = fit(Curve(curve.steps[:count], curve.log_values[:count]))
     # The full fit only carries the last points along to the last step; they set the level.
-    log_last = windows.chosen.model.log_value(curve.steps[-1:])[0] + _end_residual(windows)[0]
-    return Backtest(early, early.predict(last), float(exp(np.clip(log_last, -700, 700))))
+    residual, scatter = end_residual(curve, whole.losses)
+    observed = float(whole.losses(curve.steps[-1:])[0] * exp(min(residual, 100)))
+    jitter = math.exp(min(OUTLYING / 2 * scatter, 1))
+    cut = float(curve.steps[count - 1])
+    return Backtest(early, cut, at_step(early.at, last), max(observed, 1e-300), jitter)
 
 
-def objections(points: Points, windows: Windows, test: Backtest | None) -> tuple[str, ...]:
+def objections(
+    points: Points, fit: Forecaster, test: Backtest | None, outlook: Outlook
+) -> tuple[Objection, ...]:
+    last = float(points.curve.steps[-1])
     found = (
+        divergence(points),
         _lost_points(points),
-        _no_law(windows),
-        _unsettled(windows),
-        _left_law(windows),
-        _failed(test, windows),
-        _vague(windows),
+        None if fit.falls else _not_falling(),
+        _left_law(points, fit),
+        _failed(test),
+        _unknown_rates(outlook),
+        outlook.rates and unseen_rates([outlook.rates.until(last)], outlook.rates),
+        _vague(fit, last),
     )
     return tuple(objection for objection in found if objection)
 
 
-def _lost_points(points: Points) -> str | None:
-    if points.not_positive <= _LOST_SHARE * len(points.curve.steps):
+def divergence(points: Points) -> Objection | None:
+    if (after := points.diverged) is None:
         return None
-    return "the loss reaches zero or goes below it, which the law cannot do"
-
-
-def _no_law(windows: Windows) -> str | None:
-    if windows.exponent.low > 0 and windows.exponent.value > _FLATTEST:
-        return None
-    return "the exponent cannot be told from 0, so the curve shows no falling power law"
-
-
-def _unsettled(windows: Windows) -> str | None:
-    if windows.settled:
-        return None
-    values = ", ".join(f"{fit.exponent.value:.3g}" for fit in windows.fits)
-    return f"the exponent depends on where the window starts ({values})"
-
-
-def _left_law(windows: Windows) -> str | None:
-    residual, scatter = _end_residual(windows)
-    if abs(residual) <= max(_CLOSE, _OUTLYING * scatter):
-        return None
-    return f"the last points lie far {'above' if residual > 0 else 'below'} the fitted curve"
-
-
-def _failed(test: Backtest | None, windows: Windows) -> str | None:
-    if test is None:
-        return f"the curve is too short to backtest: its first half needs {MIN_POINTS} points"
-    # A miss is excused if the early fit owned up to that much doubt, or if noise accounts for it.
-    jitter = math.exp(min(_OUTLYING / 2 * _end_residual(windows)[1], 1))
-    expected = test.predicted.low / jitter <= test.observed <= test.predicted.high * jitter
-    if expected or abs(test.error) <= _CLOSE:
-        return None
-    return (
-        f"fitted up to step {test.windows.chosen.curve.steps[-1]:,.10g}, the law predicts "
-        f"{test.predicted.value:.3g} at the end, where the loss is {test.observed:.3g}"
+    how = "its loss is NaN or infinite from there on"
+    if len(after.steps):
+        how = f"its loss jumps to {exp(after.log_values.max()):.3g}, and does not come back"
+    return Objection(
+        f"the run diverged after step {points.curve.steps[-1]:,.10g}: {how}",
+        "resume from a checkpoint before that step with a lower learning rate; the forecast is "
+        "for the run as it went until then",
     )
 
 
-def _vague(windows: Windows) -> str | None:
-    last = windows.chosen.curve.steps[-1]
-    now, later = windows.predict(last), windows.predict(REACH * last)
-    for step, (value, low, high) in ((REACH * last, later), (last, now)):
-        if max(high - value, value - low) > _VAGUE * now.value:
-            return f"the loss at step {step:,.10g} could be anywhere from {low:.3g} to {high:.3g}"
+def unseen_rates(seen: list[Rates], asked: Rates) -> Objection | None:
+    """Runs at one rate say nothing of what another one does."""
+    peak, lowest = max(rates.peak for rates in seen), min(rates.lowest for rates in seen)
+    if asked.peak > _HIGHER * peak:
+        return Objection(
+            f"the rate is to reach {asked.peak:.3g}, and none above {peak:.3g} has been seen",
+            "add a short run at that rate, and fit both with --one-law",
+        )
+    if asked.lowest < peak / _HIGHER and peak - asked.lowest > _FALL_AHEAD * (peak - lowest):
+        return Objection(
+            f"the rate has not been seen below {lowest / peak:.0%} of its peak, so the gain from "
+            "lowering it further is the one that is typical of language models",
+            "cool a copy of the run down briefly, and fit both with --one-law",
+        )
     return None
 
 
-def _end_residual(windows: Windows) -> tuple[float, float]:
-    """The median residual of the last points, and the median deviation in the later half."""
-    curve, model = windows.chosen.curve, windows.chosen.model
-    size = len(curve.steps)
-    residuals = []
-    for count in (max(round(_END_SHARE * size), 3), size // 2):
-        sample = size - count + spread(count, _SAMPLE)
-        residuals.append(curve.log_values[sample] - model.log_value(curve.steps[sample]))
-    end, half = residuals
-    return float(np.median(end)), float(np.median(np.abs(half - np.median(half))))
+def _lost_points(points: Points) -> Objection | None:
+    if points.not_positive <= _LOST_SHARE * len(points.curve.steps):
+        return None
+    return Objection(
+        "the loss reaches zero or goes below it, which the law cannot do",
+        "subtract a lower bound from the loss, or end the window earlier with --stop",
+    )
+
+
+def _not_falling() -> Objection:
+    return Objection(
+        "the loss is not falling at the end of the run, or less than its noise shows",
+        "do not expect more steps alone to help: lower the learning rate, or check for overfitting",
+    )
+
+
+def _left_law(points: Points, fit: Forecaster) -> Objection | None:
+    curve, stray = points.curve, points.outliers
+    residual, scatter = end_residual(curve, fit.losses)
+    if len(stray.steps) and stray.steps[-1] > curve.steps[-1]:
+        residual = max(residual, stray.log_values[-1] - curve.log_values[-1], key=float)
+    if abs(residual) <= max(CLOSE, OUTLYING * scatter):
+        return None
+    return Objection(
+        f"the last points lie far {'above' if residual > 0 else 'below'} the fitted curve",
+        "find out what changed there, and fit the part before it with --stop",
+    )
+
+
+def _failed(test: Backtest | None) -> Objection | None:
+    if test is None:
+        return Objection(
+            f"the curve is too short to backtest: it needs {MIN_POINTS} points", _GO_ON
+        )
+    # A miss is excused if the early fit owned up to that much doubt, or if noise accounts for it.
+    expected = (
+        test.predicted.low / test.jitter <= test.observed <= test.predicted.high * test.jitter
+    )
+    if expected or abs(test.error) <= CLOSE:
+        return None
+    return Objection(
+        f"fitted up to step {test.cut:,.10g}, the law predicts {test.predicted.value:.3g} at the "
+        f"end, where the loss is {test.observed:.3g}",
+        "if the learning rate changed, log it or name it with --schedule; if the data or the "
+        "model did, fit the steps since then with --start",
+    )
+
+
+def _unknown_rates(outlook: Outlook) -> Objection | None:
+    if not outlook.doubt:
+        return None
+    return Objection(outlook.doubt, "name or supply the schedule with --schedule")
+
+
+def _vague(fit: Forecaster, last: float) -> Objection | None:
+    now, later = at_step(fit.at, last), at_step(fit.at, REACH * last)
+    for step, (value, low, high) in ((REACH * last, later), (last, now)):
+        if max(high - value, value - low) > VAGUE * now.value:
+            return Objection(
+                f"the loss at step {step:,.10g} could be anywhere from {low:.3g} to {high:.3g}",
+                f"go by the interval and not by the value, or {_GO_ON}",
+            )
+    return None

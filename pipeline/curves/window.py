@@ -72,9 +72,7 @@ class WindowFit:
 
 def _estimate(value: float, shift: float, error: float) -> Estimate:
     """The interval that the linearization gives, stretched to hold the model's own value."""
-    return Estimate(
-        value, value + min(shift - Z95 * error, 0), value + max(shift + Z95 * error, 0)
-    )
+    return Estimate(value, value + min(shift - Z95 * error, 0), value + max(shift + Z95 * error, 0))
 
 
 def fit_window(curve: Curve) -> WindowFit:

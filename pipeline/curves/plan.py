@@ -1,0 +1,155 @@
+"""What a user says of a run's schedule, and the rates that a forecast then goes by."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pipeline.curves.continuation import continuation
+from pipeline.curves.rates import Rates
+from pipeline.errors import InputError
+from pipeline.numerics import Floats
+from pipeline.theory.schedules import step_factor
+
+ENDING = ("linear", "cosine", "wsd")  # These shapes need to know where the run ends.
+SHAPES = ("constant", *ENDING, "inverse_sqrt", "inverse")
+_COOLDOWN = 0.2
+_SAMPLES = 400
+_FAR = 100.0  # A shape without an end is drawn out to this many times the run's length.
+_FINE = 1e12  # With this many steps to a run, a shape is the same whatever a step stands for.
+_SAME = 0.02  # Rates that differ by this share of the peak are taken for one schedule.
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Lengths below 1 are shares of the run. What is None is taken from the logged rates."""
+
+    schedule: str | Rates | None = None
+    total: float | None = None
+    warmup: float | None = None
+    cooldown: float | None = None
+    peak: float | None = None
+    final: float | None = None
+
+    @property
+    def given(self) -> bool:
+        return self.schedule is not None or self.cooldown is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """The rates from step 0 on, and a clause that says where those to come are from."""
+
+    rates: Rates | None
+    clause: str
+    end: float | None = None  # This is the step at which the run is to end, if that is known.
+    doubt: str | None = None  # It says why the rates to come are a poor guess.
+
+
+def outlook(logged: Rates | None, last: float, plan: Plan) -> Outlook:
+    """For a run that has reached step `last`."""
+    past = logged.until(last) if logged else None
+    if isinstance(supplied := plan.schedule, Rates):
+        rates = past.then(supplied.steps, supplied.values) if past else supplied
+        end = float(supplied.steps[-1])
+        if end <= last:
+            raise InputError(f"the schedule ends at step {end:,.10g}, which the run has reached")
+        return Outlook(rates, "under the schedule that was supplied", end)
+    if plan.schedule:
+        return _rest_of(past, last, plan)
+    if plan.cooldown:
+        return cooldown(past or named(replace(plan, schedule="constant", total=last)), last, plan)
+    if logged and past and logged.steps[-1] > last:
+        rest = _assumed(logged, plan.total)
+        logged_to = f"under the logged rates up to step {logged.steps[-1]:,.10g}, and then"
+        return replace(rest, clause=f"{logged_to} {rest.clause}")
+    if past:
+        return _assumed(past, plan.total)
+    return Outlook(None, "if the learning rate, which is not known, stays as it is", plan.total)
+
+
+def named(plan: Plan) -> Rates:
+    """A whole schedule. Without a peak its rates are relative, which is all that a law needs."""
+    if plan.total is None:
+        raise InputError(f"the {plan.schedule} schedule needs the run's length: give --total-steps")
+    total, peak, shape = plan.total, plan.peak or 1.0, str(plan.schedule)
+    warmup, cooling = _length(plan.warmup or 0, total), _length(plan.cooldown or _COOLDOWN, total)
+    if warmup + cooling * (shape == "wsd") > total:
+        raise InputError(f"the warm-up and the cooldown do not fit into {total:,.10g} steps")
+    if (plan.final or 0) > peak:
+        raise InputError(f"the final rate, {plan.final:g}, lies above the peak rate, {peak:g}")
+    steps = np.union1d(np.linspace(0, total, _SAMPLES), [warmup, max(total - cooling, 0)])
+    if shape not in ENDING:
+        warmup = max(warmup, min(1, total / _SAMPLES)) if shape != "constant" else warmup
+        steps = np.union1d([0, total], np.geomspace(warmup or total, _FAR * total, _SAMPLES))
+    scale = _FINE / total
+    factor = step_factor(shape, scale * steps, _FINE, scale * warmup, cooling / total)
+    final = np.where(steps >= warmup, plan.final or 0.0, 0.0)
+    return Rates(steps, final + (peak - final) * np.where(np.less(factor, 1e-9), 0, factor))
+
+
+def cooldown(past: Rates, last: float, plan: Plan) -> Outlook:
+    """A linear fall from the rate at the last step."""
+    end, now = last + _length(plan.cooldown or _COOLDOWN, last), float(past.at(last))
+    final = min(plan.final or 0.0, now)
+    rates = past.until(last).then(np.array([end]), np.array([final]))
+    clause = f"if the rate falls linearly from step {last:,.10g} to {final:.3g} at step {end:,.10g}"
+    return Outlook(rates, clause, end)
+
+
+def _rest_of(past: Rates | None, last: float, plan: Plan) -> Outlook:
+    """The named schedule if the run has followed it so far, and else its shape from here on."""
+    shape, ends = plan.schedule, plan.schedule in ENDING
+    if ends and plan.total is not None and plan.total < last:
+        raise InputError(f"the run is past step {plan.total:,.10g}, where its schedule is to end")
+    end, plan = plan.total, plan if ends else replace(plan, total=last)
+    if past is None:
+        return Outlook(named(plan), f"under a {shape} schedule", end)
+    warmup = float(past.steps[past.values.argmax()]) if plan.warmup is None else plan.warmup
+    whole = replace(plan, peak=plan.peak or past.peak, warmup=warmup)
+    if plan.final is None and ends:
+        whole = replace(whole, final=_final_rate(past, named(whole)))
+    rates, now, start = named(whole), float(past.at(last)), ""
+    if abs(rates.at(last) - now) > _SAME * past.peak:
+        start, whole = f" from step {last:,.10g} on", replace(plan, peak=plan.peak or now)
+        rates = _from_here(whole, last)
+    to = f" to {whole.final or 0:.3g} at step {end:,.10g}" if ends else ""
+    return Outlook(
+        past.then(rates.steps, rates.values), f"under a {shape} schedule{start}{to}", end
+    )
+
+
+def _from_here(plan: Plan, last: float) -> Rates:
+    if plan.schedule not in ENDING or not plan.total or plan.total == last:
+        return named(replace(plan, warmup=max(last, 1)))
+    left = plan.total - last
+    cooling = min(_length(plan.cooldown or _COOLDOWN, plan.total), left)
+    rest = named(replace(plan, total=left, warmup=0, cooldown=cooling))
+    return Rates(last + rest.steps, rest.values)
+
+
+def _final_rate(past: Rates, to_zero: Rates) -> float:
+    """Where the schedule must end if the logged rates are to lie on it; 0 if none would do."""
+    later = past.steps >= past.warm
+    fallen: Floats = past.peak - to_zero.at(past.steps[later])
+    if past.steady or not fallen.any():
+        return 0.0
+    seen = past.peak - past.values[later]
+    share = float(np.clip(fallen @ seen / (fallen @ fallen), 0, 1))
+    fits = np.abs(share * fallen - seen).max() < _SAME * past.peak
+    return (1 - share) * past.peak if fits and share < 1 - _SAME / 2 else 0.0
+
+
+def _assumed(past: Rates, total: float | None) -> Outlook:
+    now = float(past.values[-1])
+    if found := continuation(past):
+        clause = f"if the learning rate is assumed to go on with its {found.name} decay"
+        to = f", to {found.rates.values[-1]:.3g} at step {found.end:,.0f}" if found.end else ""
+        return Outlook(found.rates, clause + to, total or found.end)
+    doubt = None
+    if past.moving and (total is None or total > past.steps[-1]):
+        doubt = "the learning rate is still changing, and the rest of its schedule is not known"
+    return Outlook(past, f"if the learning rate is assumed to stay at {now:.3g}", total, doubt)
+
+
+def _length(given: float, run: float) -> float:
+    return given * run if given < 1 else given

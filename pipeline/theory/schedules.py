@@ -1,0 +1,30 @@
+"""The shapes of the named schedules, for the methods that follow them and the runs that did."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from pipeline.numerics import Floats
+
+Schedule: TypeAlias = Literal[
+    "constant", "inverse_sqrt", "inverse", "power", "linear", "cosine", "wsd"
+]
+
+
+def step_factor(
+    schedule: str, t: Floats, horizon: float, warmup: float, cooldown: float, power: float = 0.5
+) -> float | Floats:
+    """The factor on the peak rate at the steps t = 1, 2, …, or one number if it is constant.
+
+    `warmup` is a number of steps, and `cooldown` is the share of the horizon in which `wsd` falls.
+    """
+    left = horizon - t + 1
+    decay: float | Floats = 1.0
+    if schedule in ("linear", "cosine"):
+        share = np.minimum(left / max(horizon - warmup, 1), 1)
+        decay = share if schedule == "linear" else np.sin(np.pi / 2 * share) ** 2
+    elif schedule == "wsd":
+        decay = np.minimum(left / (cooldown * horizon), 1)
+    elif exponent := {"inverse_sqrt": 0.5, "inverse": 1, "power": power}.get(schedule):
+        decay = (np.maximum(t / warmup, 1) if warmup > 1 else t) ** -exponent
+    return decay * np.minimum(t / warmup, 1) if warmup > 1 else decay
