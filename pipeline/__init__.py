@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pipeline.app.api import Sweep, load_sweep, master_curve, sweep
-    from pipeline.curves.analysis import CurveFit, fit_curve
+    from pipeline.curves.analysis import fit_curve
+    from pipeline.curves.result import CurveFit
+    from pipeline.curves.runs import RunsFit, fit_runs
     from pipeline.errors import InputError
     from pipeline.forecasting import Forecast, forecast
 
@@ -18,8 +20,10 @@ __all__ = [
     "CurveFit",
     "Forecast",
     "InputError",
+    "RunsFit",
     "Sweep",
     "fit_curve",
+    "fit_runs",
     "forecast",
     "load_sweep",
     "master_curve",
@@ -29,7 +33,9 @@ __all__ = [
 _HOMES = {
     "pipeline.app.api": ("Sweep", "load_sweep", "master_curve", "sweep"),
     "pipeline.errors": ("InputError",),
-    "pipeline.curves.analysis": ("CurveFit", "fit_curve"),
+    "pipeline.curves.analysis": ("fit_curve",),
+    "pipeline.curves.result": ("CurveFit",),
+    "pipeline.curves.runs": ("RunsFit", "fit_runs"),
     "pipeline.forecasting": ("Forecast", "forecast"),
 }
 

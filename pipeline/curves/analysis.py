@@ -13,7 +13,7 @@ from pipeline.curves.band import REACH, Forecaster, at_step
 from pipeline.curves.plan import Outlook, Plan, outlook
 from pipeline.curves.points import Points, as_floats, check_step, check_steps, usable_points
 from pipeline.curves.rates import Rates
-from pipeline.curves.residuals import latest_residuals
+from pipeline.curves.residuals import misfit
 from pipeline.curves.result import CurveFit, StepForecast
 from pipeline.curves.schedule_fit import Run, fit_schedule_law
 from pipeline.curves.scheduled import Scheduled
@@ -192,17 +192,11 @@ def _fitted(
 
     scheduled = with_rates(curve)
     tested = not question.plan.given and not rates.until(curve.steps[-1]).steady
-    if tested and not trend.blended and _CLOSER * _misfit(curve, trend) < _misfit(curve, scheduled):
+    misses = [misfit(curve, fit.losses)[0] for fit in (trend, scheduled)]
+    if tested and not trend.blended and _CLOSER * misses[0] < misses[1]:
         notes.append("the loss does not follow the learning rate, so the law is in steps alone")
         return trend, in_steps
     return scheduled, with_rates
-
-
-def _misfit(curve: Curve, fit: Forecaster) -> float:
-    """The root mean square of the smooth part of the residuals in the last three quarters."""
-    residuals = latest_residuals(curve, fit.losses, 3 * len(curve.steps) // 4)
-    stretches = np.array_split(residuals, min(8, len(residuals)))
-    return math.sqrt(np.mean([stretch.mean() ** 2 for stretch in stretches]))
 
 
 def _method_notes(fit: Forecaster, first: float) -> list[str]:

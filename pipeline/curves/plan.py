@@ -29,6 +29,7 @@ class Plan:
     cooldown: float | None = None
     peak: float | None = None
     final: float | None = None
+    bend: float = 1.0  # The fall is raised to this power.
 
     @property
     def given(self) -> bool:
@@ -73,7 +74,7 @@ def named(plan: Plan) -> Rates:
         raise InputError(f"the {plan.schedule} schedule needs the run's length: give --total-steps")
     total, peak, shape = plan.total, plan.peak or 1.0, str(plan.schedule)
     warmup, cooling = _length(plan.warmup or 0, total), _length(plan.cooldown or _COOLDOWN, total)
-    if warmup + cooling * (shape == "wsd") > total:
+    if warmup + cooling * (shape == "wsd") > total * (1 + 1e-9):
         raise InputError(f"the warm-up and the cooldown do not fit into {total:,.10g} steps")
     if (plan.final or 0) > peak:
         raise InputError(f"the final rate, {plan.final:g}, lies above the peak rate, {peak:g}")
@@ -83,8 +84,11 @@ def named(plan: Plan) -> Rates:
         steps = np.union1d([0, total], np.geomspace(warmup or total, _FAR * total, _SAMPLES))
     scale = _FINE / total
     factor = step_factor(shape, scale * steps, _FINE, scale * warmup, cooling / total)
-    final = np.where(steps >= warmup, plan.final or 0.0, 0.0)
-    return Rates(steps, final + (peak - final) * np.where(np.less(factor, 1e-9), 0, factor))
+    factor = np.where(np.less(factor, 1e-9), 0, factor)
+    final = plan.final or 0.0
+    return Rates(
+        steps, np.where(steps < warmup, peak * factor, final + (peak - final) * factor**plan.bend)
+    )
 
 
 def cooldown(past: Rates, last: float, plan: Plan) -> Outlook:
@@ -111,14 +115,15 @@ def _rest_of(past: Rates | None, last: float, plan: Plan) -> Outlook:
     rates, now, start = named(whole), float(past.at(last)), ""
     if abs(rates.at(last) - now) > _SAME * past.peak:
         start, whole = f" from step {last:,.10g} on", replace(plan, peak=plan.peak or now)
-        rates = _from_here(whole, last)
+        rates = from_here(whole, last)
     to = f" to {whole.final or 0:.3g} at step {end:,.10g}" if ends else ""
     return Outlook(
         past.then(rates.steps, rates.values), f"under a {shape} schedule{start}{to}", end
     )
 
 
-def _from_here(plan: Plan, last: float) -> Rates:
+def from_here(plan: Plan, last: float) -> Rates:
+    """The shape, with its peak at step `last`. Only the rates after that step have a meaning."""
     if plan.schedule not in ENDING or not plan.total or plan.total == last:
         return named(replace(plan, warmup=max(last, 1)))
     left = plan.total - last

@@ -20,6 +20,7 @@ _SPREAD = np.array([10.0, 0.1, 10.0, 0.7, 0.8, 0.2, 1.5, 0.6])
 _NEGATIVE = 0.01  # This is how far below 0 the prior lets the floor go.
 _GROUPS = 200  # A longer run is reduced to this many means of neighbouring points.
 _INDEPENDENT = 8  # The law's misfit along one run is worth this many independent errors.
+_LEAST_MISFIT = 8e-4  # No run with any noise is taken to keep closer to the law, in log loss.
 _RESOLUTION = 1e-6
 _ROUNDS = 3
 
@@ -71,6 +72,8 @@ class _Sample:
         """Jitter is alike at all steps, while the law is taken to fit worse early on."""
         late = self.residuals(law)[len(self.lateness) // 3 :]
         jitter = max(float(np.median(np.abs(np.diff(late)))), _RESOLUTION)
+        # A short run hides the misfit, which then passes for the effect of a slight fall in rate.
+        misfit = max(misfit, min(_LEAST_MISFIT, 10 * jitter))
         return np.hypot(jitter, misfit * math.sqrt(len(late) / _INDEPENDENT) / self.lateness)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.curves.band import REACH, Band, Law, at_step
+from pipeline.curves.band import REACH, Z95, Band, Law, at_step
 from pipeline.curves.local import Blend
 from pipeline.curves.residuals import CLOSE, OUTLYING, end_residual
 from pipeline.curves.starts import Windows, fit_windows
@@ -15,6 +15,8 @@ from pipeline.records import Curve, Cutoff, Estimate
 LAW_POINTS = 7  # The fullest law cannot be tested on fewer.
 _FLATTEST = 0.01  # A smaller exponent stands in for a logarithm or a constant.
 _PINNED = 0.15  # An exponent is pinned down if it is known to this share of itself.
+_INEXACT = 2e-4  # No real run keeps closer to a law than this, in log loss,
+_DRIFT = 10.0  # and it strays by this many times as much over each unit of log k.
 _SHARPER = 3.0  # A vaguer law still forecasts if its interval is this many times narrower.
 
 
@@ -29,17 +31,24 @@ class Trend:
     def at(self, steps: Floats) -> Band:
         if self.blended or not self.measured:
             return self.blend.at(steps)
-        early = steps < self.measured.chosen.curve.steps[0]
-        if self.measured.choice and early.any():  # The law does not speak for steps set aside.
-            return Band(*np.where(early, self.blend.at(steps), self.measured.at(steps)))
-        return self.measured.at(steps)
+        value, low, high = self.measured.at(steps)
+        scatter = end_residual(self.measured.chosen.curve, self.measured.losses)[1]
+        ahead = np.maximum(np.log(steps / self.curve.steps[-1]), 0)
+        margin = Z95 * min(2 * scatter, _INEXACT) * (1 + _DRIFT * ahead) * value
+        low, high = value - np.hypot(value - low, margin), value + np.hypot(high - value, margin)
+        own = Band(value, np.maximum(low, 0), high)
+        return Band(*np.where(steps < self._law_start, self.blend.at(steps), own))
 
     def losses(self, steps: Floats) -> Floats:
+        smoothed = self.blend.at(steps).value
         if self.blended or not self.measured:
-            return self.blend.at(steps).value
-        early = steps < self.measured.chosen.curve.steps[0]
-        values = self.measured.losses(steps)
-        return np.where(early & bool(self.measured.choice), self.blend.at(steps).value, values)
+            return smoothed
+        return np.where(steps < self._law_start, smoothed, self.measured.losses(steps))
+
+    @property
+    def _law_start(self) -> float:
+        """The law does not speak for the steps that were set aside."""
+        return self.law.start if self.measured and self.measured.choice else 0.0
 
     @property
     def falls(self) -> bool:

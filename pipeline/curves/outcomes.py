@@ -1,0 +1,91 @@
+"""What a schedule's law says of runs that have not been made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from pipeline.curves import planning
+from pipeline.curves.analysis import Fitting, Question
+from pipeline.curves.band import at_step
+from pipeline.curves.plan import Outlook, named, outlook
+from pipeline.curves.planning import Option
+from pipeline.curves.rates import Rates
+from pipeline.curves.result import StepForecast
+from pipeline.curves.runs import JointFitting
+from pipeline.curves.scheduled import Scheduled
+from pipeline.curves.target import Arrival, arrival
+from pipeline.curves.verdict import Objection, unseen_rates
+from pipeline.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """The cooldowns from the end of each run, and the schedules for a budget, the best first."""
+
+    cooldowns: Mapping[str, list[Option]]
+    schedules: list[Option]
+
+
+@dataclass(frozen=True, eq=False)
+class Planned:
+    """The run that a user asks one law about."""
+
+    outlook: Outlook
+    course: Scheduled
+    forecasts: list[StepForecast]
+    arrival: Arrival | None
+    objection: Objection | None
+
+
+def best_rest(fitting: Fitting, budget: float | None) -> list[Option]:
+    """The ways for one run to go on. There are none unless it has shown what a lower rate does."""
+    fit = fitting.forecaster
+    if not budget or not isinstance(fit, Scheduled) or fitting.measure.best:
+        return []
+    past = fit.rates.until(fit.last)
+    return [] if past.steady else planning.best_schedules(fit.fitted, [past], budget, past)
+
+
+def choices(joint: JointFitting, question: Question, budget: float | None) -> Choices:
+    lowest = joint.result.lowest_rate
+    asked = None if question.plan.schedule else question.plan.cooldown
+    lengths = [asked] if asked else planning.COOLDOWNS
+    cooldowns = {
+        name: planning.cooldowns(joint.law, run.rates, lowest, lengths)
+        for name, run in joint.runs.items()
+        if run.rates.values[-1] > 1.5 * lowest
+    }
+    return Choices(cooldowns, joint.result.best_schedules(budget) if budget else [])
+
+
+def planned_run(joint: JointFitting, question: Question) -> Planned | None:
+    """A new run under the schedule that is given, or else the first run as it goes on."""
+    plan, seen = question.plan, [run.rates for run in joint.runs.values()]
+    if not (plan.given or question.predict or question.target is not None):
+        return None
+    highest, lowest = max(seen, key=lambda rates: rates.peak), joint.result.lowest_rate
+    name, first = next(iter(joint.runs.items()))
+    if isinstance(plan.schedule, Rates):
+        clause = "in a new run under the schedule that was supplied"
+        ahead = Outlook(plan.schedule, clause, float(plan.schedule.steps[-1]))
+    elif plan.schedule:
+        peak = plan.peak or highest.peak
+        final = min(lowest, peak) if plan.final is None else plan.final
+        warmup = highest.warm if plan.warmup is None else plan.warmup
+        rates = named(replace(plan, peak=peak, final=final, warmup=warmup))
+        clause = f"in a new run under a {plan.schedule} schedule"
+        ahead = Outlook(rates, f"{clause} from {peak:.3g} to {rates.values[-1]:.3g}", plan.total)
+    else:
+        plan = replace(plan, final=lowest) if plan.final is None else plan
+        ahead = outlook(first.rates, float(first.curve.steps[-1]), plan)
+        ahead = replace(ahead, clause=f"in {name}, {ahead.clause}")
+    if ahead.rates is None:
+        raise InputError("the schedule has no rates")
+    last = max(float(run.curve.steps[-1]) for run in joint.runs.values())
+    start = min(run.start for run in joint.runs.values())
+    course = Scheduled(joint.law, ahead.rates, start, last)
+    steps = question.predict or [ahead.end or last]
+    forecasts = [StepForecast(step, *at_step(course.at, step)) for step in steps]
+    reached = None
+    if question.target is not None:
+        reached = arrival(course.at, question.target, start, last)
+    return Planned(ahead, course, forecasts, reached, unseen_rates(seen, ahead.rates))

@@ -1,0 +1,89 @@
+"""What a cooldown would give, and which schedule ends lowest, within the rates that were seen."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pipeline.curves.plan import Plan, cooldown, from_here, named
+from pipeline.curves.rates import Rates
+from pipeline.curves.schedule_law import ScheduleLaw
+from pipeline.errors import InputError
+
+COOLDOWNS = (0.05, 0.1, 0.2, 0.5)  # These are shares of the steps so far.
+_SHARES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8)
+_BENDS = (0.7, 1.5, 2.0, 3.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    """A schedule, with the loss at its last step and that loss's 95% interval."""
+
+    schedule: str
+    steps: tuple[float, ...]
+    learning_rates: tuple[float, ...]
+    loss: float
+    low: float
+    high: float
+
+
+def cooldowns(
+    law: ScheduleLaw, past: Rates, lowest: float, lengths: Sequence[float] = COOLDOWNS
+) -> list[Option]:
+    """For each length, a linear fall from the end of `past` to the lowest rate that was seen."""
+    last, options = float(past.steps[-1]), []
+    for length in lengths:
+        rates = cooldown(past, last, Plan(cooldown=length, final=lowest)).rates
+        assert rates
+        options.append(_option(law, f"cool down for {rates.steps[-1] - last:,.6g} steps", rates))
+    return options
+
+
+def best_schedules(
+    law: ScheduleLaw, seen: Sequence[Rates], budget: float, past: Rates | None = None
+) -> list[Option]:
+    """The common schedules, each at its best, from the lowest final loss to the highest.
+
+    They start from step 0 with the warm-up of the runs, or else they go on from `past`.
+    """
+    highest = max(seen, key=lambda rates: rates.peak)
+    start = float(past.steps[-1]) if past else highest.warm
+    if not start < budget < 1e100:
+        since = f"the run's {start:,.10g} steps" if past else f"the warm-up's {start:,.10g} steps"
+        raise InputError(f"the budget must be finite, and more than {since}, not {budget:g}")
+    lowest = min(rates.lowest for rates in seen)
+    peaks = [float(past.values[-1])] if past else sorted({rates.peak for rates in seen})
+    end = np.array([budget])
+
+    def rates_of(plan: Plan) -> Rates:
+        if past is None:
+            return named(plan).until(budget)
+        rest = from_here(plan, start)
+        return past.then(rest.steps, rest.values).until(budget)
+
+    def best(shape: str, shares: Sequence[float] = (0,), bends: Sequence[float] = (1,)) -> Option:
+        plan = Plan(shape, budget, highest.warm, final=lowest)
+        lengths = {min(share * budget, budget - start) for share in shares}
+        plans = [
+            replace(plan, peak=peak, cooldown=length or None, bend=bend)
+            for peak, length, bend in itertools.product(peaks, sorted(lengths), bends)
+        ]
+        plan = min(plans, key=lambda plan: law.losses(end, rates_of(plan))[0])
+        name = shape if len(peaks) == 1 else f"{shape} from {plan.peak:.3g}"
+        if plan.cooldown:
+            bent = "linearly" if plan.bend == 1 else f"as (steps left)^{plan.bend:g}"
+            name += f", falling {bent} over the last {plan.cooldown:,.0f} steps"
+        return _option(law, name, rates_of(plan))
+
+    options = [best("constant")]
+    if lowest < max(peaks):
+        peaks = [peak for peak in peaks if peak > lowest]
+        options += [best("linear"), best("cosine"), best("wsd", _SHARES)]
+        options.append(best("wsd", _SHARES, _BENDS))
+    return sorted(options, key=lambda option: option.loss)
+
+
+def _option(law: ScheduleLaw, name: str, rates: Rates) -> Option:
+    loss = (float(part[0]) for part in law.at(rates.steps[-1:], rates))
+    return Option(name, tuple(rates.steps.tolist()), tuple(rates.values.tolist()), *loss)
