@@ -10,11 +10,12 @@ from pipeline.curves.plan import Outlook, named, outlook
 from pipeline.curves.planning import Option
 from pipeline.curves.rates import Rates
 from pipeline.curves.result import StepForecast
-from pipeline.curves.runs import JointFitting
+from pipeline.curves.runs import JointFitting, RunsFit
 from pipeline.curves.scheduled import Scheduled
 from pipeline.curves.target import Arrival, arrival
 from pipeline.curves.verdict import Objection, unseen_rates
 from pipeline.errors import InputError
+from pipeline.records import Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +90,14 @@ def planned_run(joint: JointFitting, question: Question) -> Planned | None:
     if question.target is not None:
         reached = arrival(course.at, question.target, start, last)
     return Planned(ahead, course, forecasts, reached, unseen_rates(seen, ahead.rates))
+
+
+def judged(fit: RunsFit, planned: Planned | None) -> RunsFit:
+    """The fit, with a verdict that also covers the rates of the planned run."""
+    if not planned or not planned.objection:
+        return fit
+    reasons, advice = (
+        (*fit.reasons, planned.objection.reason),
+        (*fit.advice, planned.objection.advice),
+    )
+    return replace(fit, verdict=Verdict.UNRELIABLE.value, reasons=reasons, advice=advice)

@@ -89,7 +89,10 @@ def fit_runs(runs: Iterable[tuple[ArrayLike, ArrayLike, ArrayLike]]) -> RunsFit:
             raise InputError(f"run {number} must be (steps, losses, learning_rates)") from None
         try:
             rates = Rates.of(steps, learning_rates)
-            named[f"run {number}"] = usable_points(steps, losses, may_jump=rates.raised_again), rates
+            named[f"run {number}"] = (
+                usable_points(steps, losses, may_jump=rates.raised_again),
+                rates,
+            )
         except InputError as error:
             raise InputError(f"run {number}: {error}") from None
     return analyse_runs(named).result

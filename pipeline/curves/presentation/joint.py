@@ -23,13 +23,9 @@ def page(
     tables |= {"forecasts": words.forecast_table(planned.forecasts if planned else ())}
     tables |= {"decisions": words.notes_table([*notes, *fit.notes])}
     tables |= words.schedule_tables(choices.schedules)
-    reasons, advice = list(fit.reasons), list(fit.advice)
-    if planned and planned.objection:
-        reasons.append(planned.objection.reason)
-        advice.append(planned.objection.advice)
     verdict = (
         "Verdict unreliable: take it as a rough guide."
-        if reasons
+        if fit.reasons
         else f"Verdict reliable, for rates from {fit.lowest_rate:.3g} to {fit.peak_rate:.3g}."
     )
     findings = Findings(
@@ -41,8 +37,11 @@ def page(
         words.SCHEDULE_LAW,
         words.SCHEDULE_SYMBOLS,
     )
-    trouble = [*map(sentence, reasons), *(f"Next: {line}." for line in advice)]
-    return Page(findings, trouble, f"The forecasts follow the law loss = {fit.law}.")
+    return Page(
+        findings,
+        words.trouble(fit.reasons, fit.advice),
+        f"The forecasts follow the law loss = {fit.law}.",
+    )
 
 
 def _answer(joint: JointFitting, planned: Planned | None, choices: Choices) -> list[str]:

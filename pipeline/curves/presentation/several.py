@@ -13,7 +13,7 @@ _DRAWN = 16  # The palette has this many colours.
 _SPOKEN = 3
 
 
-def page(comparison: Comparison, title: str, left_out: Sequence[str], notes: Sequence[str]) -> Page:
+def page(comparison: Comparison, title: str, warnings: Sequence[str], notes: Sequence[str]) -> Page:
     results = {name: fit.result for name, fit in comparison.fits.items()}
     own_notes = [f"{name}: {note}" for name, fit in results.items() for note in fit.notes]
     tables = {"ranking": _ranking(comparison), "crossings": _crossings(comparison)}
@@ -34,7 +34,7 @@ def page(comparison: Comparison, title: str, left_out: Sequence[str], notes: Seq
     clauses = {fit.assumption for fit in results.values()}
     holds = clauses.pop() if len(clauses) == 1 else "under the rates that the table of laws names"
     evidence = f"Each run has a fit of its own. The forecasts hold {holds}."
-    return Page(findings, [*left_out, *trouble], evidence)
+    return Page(findings, [*warnings, *trouble], evidence)
 
 
 def _answer(comparison: Comparison) -> list[str]:
@@ -92,7 +92,13 @@ def _crossings(comparison: Comparison) -> Table:
         | {"high": count(crossing.high) if crossing.high else "never"}
         for crossing in comparison.crossings
     ]
-    columns = {"run": "Run", "overtakes": "Overtakes", "step": "At step", "low": "From", "high": "To"}
+    columns = {
+        "run": "Run",
+        "overtakes": "Overtakes",
+        "step": "At step",
+        "low": "From",
+        "high": "To",
+    }
     return Table("Crossings", columns, rows, "The two intervals overlap between from and to.")
 
 

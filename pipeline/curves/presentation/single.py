@@ -37,8 +37,7 @@ def page(fitting: Fitting, title: str, schedules: Sequence[Option], notes: Seque
         words.SCHEDULE_LAW if fit.schedule_law else formulas,
         words.SCHEDULE_SYMBOLS if fit.schedule_law else words.POWER_SYMBOLS,
     )
-    trouble = [*map(sentence, fit.reasons), *(f"Next: {advice}." for advice in fit.advice)]
-    return Page(findings, trouble, " ".join(_evidence(fitting)))
+    return Page(findings, words.trouble(fit.reasons, fit.advice), " ".join(_evidence(fitting)))
 
 
 def answer(fitting: Fitting) -> list[str]:

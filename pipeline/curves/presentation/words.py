@@ -37,6 +37,10 @@ def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
+def trouble(reasons: Iterable[str], advice: Iterable[str]) -> list[str]:
+    return [*map(sentence, reasons), *(f"Next: {line}." for line in advice)]
+
+
 def count(step: float) -> str:
     return f"{step:,.0f}" if 100 <= step < 1e15 else f"{step:.4g}"
 
@@ -54,7 +58,9 @@ def interval(value: float, low: float, high: float) -> str:
 
 def forecast_lines(forecasts: Iterable[StepForecast], measure: str = "loss") -> list[str]:
     return [
-        sentence(f"{measure} at step {count(each.step)}: {interval(each.loss, each.low, each.high)}")
+        sentence(
+            f"{measure} at step {count(each.step)}: {interval(each.loss, each.low, each.high)}"
+        )
         for each in forecasts
     ]
 

@@ -4,29 +4,67 @@ import re
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
-from pipeline.readers.curves.log import plain
+from pipeline.readers.curves.names import plain, run_and_metric
 from pipeline.readers.table import FileTable, find_column, list_names
 
-_EPOCH_NAME = re.compile(r"(train(ing)? )?epochs?")
-# From the finest count to the coarsest.
+_EPOCH_NAME = re.compile(r"(train(ing)? |epoch )?epochs?")
+# These go from the finest count to the coarsest.
 _STEP_NAMES = (
     re.compile(r"(train(er)? )?global ?steps?"),
     re.compile(r"(train(ing)? )?steps?"),
-    re.compile(r"iterations?|iters?|iter num|k"),
+    re.compile(r"iterations?|iters?|itr|iter num|(num )?updates|k"),
     _EPOCH_NAME,
 )
 _CLOCK_NAME = re.compile(r"wall ?time|time ?stamp|time|date( ?time)?")
+_PLANNED_NAME = re.compile(r"max (steps|epochs)")
 _METRIC_NAME = re.compile(r".*(loss|acc|score|auc|f1|precision|recall|rate|\blr\b).*")
+_NEVER = 1e15  # Trainers write the largest integer where a run has no planned end.
 _CLOCK_RANGES = ((1e9, 4e9), (1e12, 4e12))  # seconds and milliseconds since 1970
 
 
 def is_axis(name: str) -> bool:
     """Whether a name is that of a count of steps or of a clock, perhaps after a run's name."""
-    own = plain(name.rpartition(" - ")[2])
-    return any(pattern.fullmatch(own) for pattern in (*_STEP_NAMES, _CLOCK_NAME))
+    own = _own(name)
+    return is_counter(name) or bool(_CLOCK_NAME.fullmatch(own) or _PLANNED_NAME.fullmatch(own))
+
+
+def is_counter(name: str) -> bool:
+    return any(pattern.fullmatch(_own(name)) for pattern in _STEP_NAMES)
+
+
+def is_epoch(name: str) -> bool:
+    return bool(_EPOCH_NAME.fullmatch(_own(name)))
+
+
+def planned_name(counter: str) -> str:
+    """The column that says where a counter is to end."""
+    return "max_epochs" if is_epoch(counter) else "max_steps"
+
+
+def planned_end(table: FileTable, counter: str, rows: NDArray[np.intp]) -> float | None:
+    column = table.frame.select_dtypes("number").get(planned_name(counter))
+    if column is None or not is_counter(counter):
+        return None
+    end = float(column.iloc[rows].max())
+    return end if 0 < end < _NEVER else None
+
+
+def holds_epochs(table: FileTable, name: str) -> bool:
+    """By its name, or because a column of epochs has the same values."""
+    twins = (table.frame[[name, other]].dropna() for other in table.frame if is_epoch(str(other)))
+    return is_epoch(name) or any(len(twin) and twin.nunique(axis=1).eq(1).all() for twin in twins)
+
+
+def is_from_a_tracker(table: FileTable) -> bool:
+    """TensorBoard, MLflow and Weights & Biases each leave a mark on what they export."""
+    columns = {str(name) for name in table.frame}
+    stamped = {"wall time", "timestamp"} & set(map(plain, columns))
+    stacked = stamped and "value" in map(plain, columns)
+    return bool(stacked or "_step" in columns or any(run_and_metric(c)[0] for c in columns))
 
 
 def is_row_number(table: FileTable, name: str) -> bool:
@@ -41,11 +79,9 @@ def find_steps(table: FileTable, wanted: str | None) -> str | None:
     names = list(table.frame.columns)
     if wanted is not None:
         return find_column(names, wanted)
-    for pattern in _STEP_NAMES:
-        for name in names:
-            if pattern.fullmatch(plain(name)) and table.frame[name].notna().any():
-                _refuse_steps_within_epochs(table, name)
-                return str(name)
+    if named := _named_steps(table):
+        _refuse_steps_within_epochs(table, named)
+        return named
     numeric = [
         name
         for name in table.frame.select_dtypes("number").columns
@@ -98,6 +134,40 @@ def with_known_names(table: FileTable) -> FileTable:
     return FileTable(frame.iloc[:, :3].set_axis(names, axis=1), (*table.notes, note))
 
 
+def _own(name: str) -> str:
+    return plain(run_and_metric(name)[1])
+
+
+def _named_steps(table: FileTable) -> str | None:
+    """The finest count, unless another column has as good a claim."""
+    frame = table.frame
+    found = [str(n) for pattern in _STEP_NAMES for n in frame if pattern.fullmatch(_own(str(n)))]
+    # A column that each run has for itself cannot serve them all.
+    shared = [name for name in found if not run_and_metric(name)[0]]
+    found = [n for n in found if n in shared or [*map(_own, found)].count(_own(n)) == 1]
+    if "_step" in found and len(found) > 1:  # It only counts the calls to Weights & Biases.
+        others = [name for name in found if name != "_step" and frame[name].notna().any()]
+        if others and not (is_epoch(others[0]) and frame[others[0]].dropna().duplicated().any()):
+            found = others
+    filled = [name for name in found if frame[name].notna().any()]
+    if not filled:
+        return None
+    first = filled[0]
+    if first != found[0] and is_epoch(first):
+        raise InputError(f"column {found[0]!r} is empty: give --step-column {first!r} to use that")
+    if not _STEP_NAMES[0].fullmatch(_own(first)):
+        for other in filled[1:]:
+            both = frame[[first, other]].dropna().select_dtypes("number").to_numpy()
+            if is_epoch(other) or both.shape[1] < 2 or len(both) < 2:
+                continue
+            own, rival = np.diff(both, axis=0).T
+            if (rival > 0).mean() > 0.9 and not np.array_equal(own, rival):
+                raise InputError(
+                    f"both {first!r} and {other!r} could hold the steps: name one with --step-column"
+                )
+    return first
+
+
 def _is_index_of_steps(table: FileTable, name: str) -> bool:
     """A saved index that does more than count the rows, as in a series of losses by step."""
     if not is_row_number(table, name):
@@ -116,7 +186,7 @@ def _refuse_steps_within_epochs(table: FileTable, name: str) -> None:
     if (steps < 0).any() and np.array_equal(steps < 0, passes > 0):
         raise InputError(
             f"the steps in {name!r} start again with each epoch: give --step-column "
-            f"{epochs[0]!r} to fit each epoch's mean, or add a column that counts on"
+            f"{epochs[0]!r} to fit each epoch's mean, or --step-column {name!r} --segment append"
         )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,30 +10,62 @@ import pandas as pd
 
 from pipeline.errors import InputError
 from pipeline.readers.arrays import parse_numpy
-from pipeline.readers.files import decode, parsing, read_bytes
+from pipeline.readers.curves import axes
+from pipeline.readers.curves.console import parse_console
+from pipeline.readers.curves.events import is_events, read_events
+from pipeline.readers.files import decode, is_numpy, parsing, read_bytes
 from pipeline.readers.options import TableOptions
-from pipeline.readers.table import FileTable, from_frame, parse_table
+from pipeline.readers.table import FileTable, from_frame, is_binary_table, parse_table, parse_text
 
 _JSON_START = re.compile(
     r"\s*(\{\s*(\"|\}|$)|\[\s*([\[\]{]|$|[-\d][^\]\n]*(\]\s*)?$))", re.MULTILINE
 )
-_SUMMARY_KEYS = {"train_runtime", "total_flos"}  # Hugging Face's last entry averages the whole run
+_SUMMARY_KEYS = {"train_runtime", "total_flos"}
+_NAN = re.compile(r"""(?im)(?<![^\s,;:=|"'\[(])-?nan(?= *+(?:[,;|"'\])}\t\d-]|nan|$))""")
+_LAST_NUMBER = re.compile(r"[-+.\deE]*$")
+_STILL_WRITING = "left out the last line, which is cut off: the log may still be being written"
 
 
 def read_log_table(path: Path, options: TableOptions) -> FileTable:
+    if is_events(path):
+        return read_events(path)
     data = read_bytes(path)
-    if b"brain.Event:" in data[:64]:
-        raise InputError(
-            f"{path.name} is a TensorBoard event file: export the scalar as CSV or JSON"
-        )
-    if data.startswith((b"\x93NUMPY", b"PK\x03\x04")):
+    if is_numpy(data):
         return _from_arrays(path, parse_numpy(path, data))
-    if not data.startswith(b"PAR1"):
-        text = decode(path, data, options.encoding)[0]
-        if _JSON_START.match(text) or path.suffix.lower() in (".json", ".jsonl"):
-            with parsing(path, "JSON"):
-                return _from_json(_parse_json(text))
-    return parse_table(path, data, options)
+    if is_binary_table(data):
+        return parse_table(path, data, options)
+    text, encoding = decode(path, data, options.encoding)
+    # A NaN that is written out is a loss gone wrong, so it must not become an empty cell.
+    text = _NAN.sub("Infinity", text) if "nan" in text.lower() else text
+    if _JSON_START.match(text) or path.suffix.lower() in (".json", ".jsonl"):
+        with parsing(path, "JSON"):
+            content, notes = _parse_json(text)
+            return _noting(_from_json(content), *notes)
+
+    def parse(text: str) -> FileTable:
+        told = options.delimiter or options.header is not None
+        console = None if told else parse_console(text, options.decimal)
+        return console or parse_text(path, text, encoding, options)
+
+    whole, _, rest = text.rpartition("\n")
+    try:
+        if not _ends_inside_a_number(whole, rest):
+            return parse(text)
+    except InputError:
+        if not rest or "\n" not in whole:
+            raise
+    return _noting(parse(f"{whole}\n"), _STILL_WRITING)
+
+
+def _ends_inside_a_number(whole: str, rest: str) -> bool:
+    """As in `2.` or `2` below `2.36`, or `20` below `19900`."""
+    earlier, last = (_LAST_NUMBER.findall(text[-40:])[0] for text in (whole, rest))
+    short = last.isdecimal() and len(last) < len(earlier)
+    return bool(whole) and (short or bool(re.search(r"\d[.eE][-+]?$", last) and last != earlier))
+
+
+def _noting(table: FileTable, *notes: str) -> FileTable:
+    return replace(table, notes=(*table.notes, *notes))
 
 
 def _from_arrays(path: Path, named: dict[str, Any]) -> FileTable:
@@ -45,25 +78,28 @@ def _from_arrays(path: Path, named: dict[str, Any]) -> FileTable:
         return _headless(pd.DataFrame(first))
 
 
-def _parse_json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise
-    entries = []
-    for number, line in enumerate(text.splitlines(), 1):
+def _parse_json(text: str) -> tuple[Any, tuple[str, ...]]:
+    """One document, or one on each line."""
+    content, end = json.JSONDecoder().raw_decode(text := text.strip())
+    if end == len(text):
+        return content, ()
+    entries, lines = [], text.split("\n")
+    for number, line in enumerate(lines, 1):
         try:
             entries += [json.loads(line)] if line.strip() else []
         except json.JSONDecodeError as error:
+            if entries and number == len(lines):
+                return entries, (_STILL_WRITING,)
             raise ValueError(f"line {number}: {error.msg}") from None
-    return entries
+    return entries, ()
 
 
 def _from_json(content: Any) -> FileTable:
+    planned = None
     if isinstance(content, dict):
+        planned = content.get("max_steps")
         content = content.get("log_history", content.get("history", content))
-    if isinstance(content, dict):  # as in Keras's History: a list for each metric
+    if isinstance(content, dict):  # Keras's History has a list for each metric.
         lists = {name: values for name, values in content.items() if isinstance(values, list)}
         if len({len(values) for values in lists.values()}) > 1:
             raise InputError(
@@ -74,14 +110,23 @@ def _from_json(content: Any) -> FileTable:
         raise InputError("the JSON file holds no log: neither `log_history` nor a list of entries")
     if not all(isinstance(entry, dict) for entry in content):
         return _headless(pd.DataFrame(content))
-    entries = [entry for entry in content if not _SUMMARY_KEYS & entry.keys()]
-    table = from_frame(pd.json_normalize(entries))
+    entries = [entry for entry in content if not _is_summary(entry)]
+    entries = entries if 2 * len(entries) >= len(content) else content
+    frame = pd.json_normalize(entries)
+    frame = frame.loc[:, ~frame.map(lambda cell: isinstance(cell, list)).any()]
+    if isinstance(planned, int | float):
+        frame[axes.planned_name("step")] = planned
     notes = ("left out the summary of the whole run",) if len(entries) < len(content) else ()
-    return FileTable(table.frame, table.notes + notes)
+    return _noting(from_frame(frame), *notes)
+
+
+def _is_summary(entry: dict[str, Any]) -> bool:
+    """Hugging Face's closing entry averages the whole run. Any other may have a runtime too."""
+    return "train_loss" in entry and bool(_SUMMARY_KEYS & entry.keys())
 
 
 def _headless(frame: pd.DataFrame) -> FileTable:
-    if len(frame) <= 2 and frame.shape[1] > 3:  # saved as [steps, losses]
+    if len(frame) <= 2 and frame.shape[1] > 3:  # It was saved as [steps, losses].
         frame = frame.T
     names = [f"column {place}" for place in range(1, frame.shape[1] + 1)]
     return FileTable(from_frame(frame.set_axis(names, axis=1)).frame, has_header=False)
