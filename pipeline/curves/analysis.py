@@ -115,7 +115,7 @@ def analyse(
     ahead = outlook(rates, last, question.plan)
     fit, method = _fitted(curve, question, ahead.rates, notes)
     if isinstance(fit, Trend) and ahead.rates and not ahead.rates.steady:
-        ahead = Outlook(None, "if the loss goes on ignoring the learning rate", ahead.end)
+        ahead = Outlook(None, "the loss is assumed to go on ignoring the learning rate", ahead.end)
     test = backtest(curve, fit, method)
     found = objections(points, fit, test, ahead)
 
@@ -135,7 +135,7 @@ def analyse(
             f"the forecast assumes that the same law holds at step {farthest:,.0f}"
         )
     if ahead.rates:
-        notes.append(f"the forecasts hold {ahead.clause}")
+        notes.append(ahead.clause)
 
     law = fit.law
     knee = law.knee or _UNKNOWN

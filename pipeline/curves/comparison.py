@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.curves.analysis import Fitting
-from pipeline.curves.band import Band, at_step
+from pipeline.curves.band import REACH, Band, at_step
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
+from pipeline.records import Verdict
 
 HORIZON = 100.0  # Crossings are sought up to this many times the longest run.
 _NODES = 2000
@@ -61,7 +62,8 @@ def compare(fits: Mapping[str, Fitting], step: float | None) -> Comparison:
     for name, following in itertools.zip_longest(order, order[1:]):
         clear = following in running and losses[name].high < losses[following].low
         result = fits[name].result
-        ranking.append(Rank(name, step, *at_step(result.at, step), result.verdict, clear))
+        verdict = result.verdict if step <= REACH * result.stop else Verdict.UNRELIABLE.value
+        ranking.append(Rank(name, step, *at_step(result.at, step), verdict, clear))
 
     paired = [name for name in order if name in running][:_PAIRED]
     shortest = min(fit.result.stop for fit in fits.values())

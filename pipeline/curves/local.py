@@ -30,7 +30,7 @@ _FADING, _FADING_SPREAD = 0.8, 0.6  # The prior of b on a flat curve is log-norm
 _STEEP = 0.2  # At this slope the prior's b is halved: a steep curve is far from its floor.
 _MOST_EVIDENCE = 4.0  # Residuals are correlated, so they count as no more points than this.
 _SLOPE_DOUBT = 0.12  # The relative error of the slope, before the curve's own record is seen.
-_LEVEL_DOUBT = 2.0  # The error of the level, in units of the bins' scatter.
+_LEVEL_DOUBT = 3.0  # The error of the level, in units of the bins' scatter.
 _TRIALS = (1.5, 2.0, 3.0)  # The curve's own record is of forecasts by these factors of steps.
 
 

@@ -66,19 +66,19 @@ def planned_run(joint: JointFitting, question: Question) -> Planned | None:
     highest, lowest = max(seen, key=lambda rates: rates.peak), joint.result.lowest_rate
     name, first = next(iter(joint.runs.items()))
     if isinstance(plan.schedule, Rates):
-        clause = "in a new run under the schedule that was supplied"
+        clause = "that is for a new run under the schedule that was supplied"
         ahead = Outlook(plan.schedule, clause, float(plan.schedule.steps[-1]))
     elif plan.schedule:
         peak = plan.peak or highest.peak
         final = min(lowest, peak) if plan.final is None else plan.final
         warmup = highest.warm if plan.warmup is None else plan.warmup
         rates = named(replace(plan, peak=peak, final=final, warmup=warmup))
-        clause = f"in a new run under a {plan.schedule} schedule"
+        clause = f"that is for a new run under a {plan.schedule} schedule"
         ahead = Outlook(rates, f"{clause} from {peak:.3g} to {rates.values[-1]:.3g}", plan.total)
     else:
         plan = replace(plan, final=lowest) if plan.final is None else plan
         ahead = outlook(first.rates, float(first.curve.steps[-1]), plan)
-        ahead = replace(ahead, clause=f"in {name}, {ahead.clause}")
+        ahead = replace(ahead, clause=f"that is for {name}, where {ahead.clause}")
     if ahead.rates is None:
         raise InputError("the schedule has no rates")
     last = max(float(run.curve.steps[-1]) for run in joint.runs.values())

@@ -54,18 +54,20 @@ def outlook(logged: Rates | None, last: float, plan: Plan) -> Outlook:
         end = float(supplied.steps[-1])
         if end <= last:
             raise InputError(f"the schedule ends at step {end:,.10g}, which the run has reached")
-        return Outlook(rates, "under the schedule that was supplied", end)
+        return Outlook(rates, "the learning rate follows the schedule that was supplied", end)
     if plan.schedule:
         return _rest_of(past, last, plan)
     if plan.cooldown:
         return cooldown(past or named(replace(plan, schedule="constant", total=last)), last, plan)
     if logged and past and logged.steps[-1] > last:
         rest = _assumed(logged, plan.total)
-        logged_to = f"under the logged rates up to step {logged.steps[-1]:,.10g}, and then"
+        logged_to = f"the logged rates hold up to step {logged.steps[-1]:,.10g}, and after that"
         return replace(rest, clause=f"{logged_to} {rest.clause}")
     if past:
         return _assumed(past, plan.total)
-    return Outlook(None, "if the learning rate, which is not known, stays as it is", plan.total)
+    return Outlook(
+        None, "the learning rate is not known, and is assumed to go on as before", plan.total
+    )
 
 
 def named(plan: Plan) -> Rates:
@@ -96,7 +98,7 @@ def cooldown(past: Rates, last: float, plan: Plan) -> Outlook:
     end, now = last + _length(plan.cooldown or _COOLDOWN, last), float(past.at(last))
     final = min(plan.final or 0.0, now)
     rates = past.until(last).then(np.array([end]), np.array([final]))
-    clause = f"if the rate falls linearly from step {last:,.10g} to {final:.3g} at step {end:,.10g}"
+    clause = f"the rate falls linearly from step {last:,.10g} to {final:.3g} at step {end:,.10g}"
     return Outlook(rates, clause, end)
 
 
@@ -107,7 +109,7 @@ def _rest_of(past: Rates | None, last: float, plan: Plan) -> Outlook:
         raise InputError(f"the run is past step {plan.total:,.10g}, where its schedule is to end")
     end, plan = plan.total, plan if ends else replace(plan, total=last)
     if past is None:
-        return Outlook(named(plan), f"under a {shape} schedule", end)
+        return Outlook(named(plan), f"the rate follows a {shape} schedule", end)
     warmup = float(past.steps[past.values.argmax()]) if plan.warmup is None else plan.warmup
     whole = replace(plan, peak=plan.peak or past.peak, warmup=warmup)
     if plan.final is None and ends:
@@ -118,7 +120,7 @@ def _rest_of(past: Rates | None, last: float, plan: Plan) -> Outlook:
         rates = from_here(whole, last)
     to = f" to {whole.final or 0:.3g} at step {end:,.10g}" if ends else ""
     return Outlook(
-        past.then(rates.steps, rates.values), f"under a {shape} schedule{start}{to}", end
+        past.then(rates.steps, rates.values), f"the rate follows a {shape} schedule{start}{to}", end
     )
 
 
@@ -147,13 +149,14 @@ def _final_rate(past: Rates, to_zero: Rates) -> float:
 def _assumed(past: Rates, total: float | None) -> Outlook:
     now = float(past.values[-1])
     if found := continuation(past):
-        clause = f"if the learning rate is assumed to go on with its {found.name} decay"
+        clause = f"the learning rate is assumed to go on with its {found.name} decay"
         to = f", to {found.rates.values[-1]:.3g} at step {found.end:,.0f}" if found.end else ""
         return Outlook(found.rates, clause + to, total or found.end)
     doubt = None
     if past.moving and (total is None or total > past.steps[-1]):
         doubt = "the learning rate is still changing, and the rest of its schedule is not known"
-    return Outlook(past, f"if the learning rate is assumed to stay at {now:.3g}", total, doubt)
+    cooler = "; a cooldown would end lower" if past.steady else ""
+    return Outlook(past, f"the learning rate is assumed to stay at {now:.3g}{cooler}", total, doubt)
 
 
 def _length(given: float, run: float) -> float:

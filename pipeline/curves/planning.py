@@ -72,7 +72,9 @@ def best_schedules(
         plan = min(plans, key=lambda plan: law.losses(end, rates_of(plan))[0])
         name = shape if len(peaks) == 1 else f"{shape} from {plan.peak:.3g}"
         if plan.cooldown:
-            bent = "linearly" if plan.bend == 1 else f"as (steps left)^{plan.bend:g}"
+            bent = (
+                "linearly" if plan.bend == 1 else f"as the steps left to the power {plan.bend:g},"
+            )
             name += f", falling {bent} over the last {plan.cooldown:,.0f} steps"
         return _option(law, name, rates_of(plan))
 

@@ -105,8 +105,8 @@ class ScheduleLaw:
         return self.units.loss * np.exp(np.concatenate(logs))
 
     def at(self, steps: Floats, rates: Rates) -> Band:
-        logs, errors = np.hstack([self._log_loss_and_error(part, rates) for part in _blocks(steps)])
-        return Band.from_logs(logs + math.log(self.units.loss), errors)
+        blocks = [self._band(Exposure(rates, block, self.units)) for block in _blocks(steps)]
+        return Band(*np.hstack(blocks))
 
     @property
     def exponent(self) -> Estimate:
@@ -148,18 +148,25 @@ class ScheduleLaw:
     def _nudged(self) -> list[Constants]:
         return [*map(Constants.of, self.parameters + _NUDGE * np.eye(len(self.parameters)))]
 
-    def _log_loss_and_error(self, steps: Floats, rates: Rates) -> Floats:
-        exposure, law = Exposure(rates, steps, self.units), Constants.of(self.parameters)
+    def _band(self, exposure: Exposure) -> Band:
+        """However vague B is, a lower rate does not add noise, which bounds the interval."""
+        laws = [Constants.of(self.parameters), *self._nudged]
+        value, low, high = self._linearized(exposure, laws)
+        noisy = self._linearized(exposure, [law._replace(noise=0) for law in laws])
+        return Band(value, low, np.where(noisy.value >= value, np.minimum(high, noisy.high), high))
+
+    def _linearized(self, exposure: Exposure, laws: list[Constants]) -> Band:
+        law, *nudged = laws
         log_loss, relief = exposure.log_loss(law), exposure.relief(law)
-        gradient = np.array([exposure.log_loss(other) - log_loss for other in self._nudged]).T
-        gradient /= _NUDGE
+        gradient = np.array([exposure.log_loss(other) - log_loss for other in nudged]).T / _NUDGE
         beyond = law.amplitude * (1 - np.maximum(exposure.clock, 1) ** -law.exponent)
         slope = law.exponent * law.amplitude * exposure.clock**-law.exponent
         doubts = np.array([_CLOCK_DOUBT * beyond, _RATE_DOUBT * relief, _RUN_DOUBT * slope])
         doubt = np.linalg.norm(doubts / np.exp(log_loss), axis=0)
         misfit = self.misfit / np.clip(exposure.clock, 0.01, 1)
         variance = np.square(_CAUTION * gradient @ self.root).sum(axis=1) + doubt**2 + misfit**2
-        return np.array([log_loss, np.minimum(np.sqrt(variance), 10)])
+        error = np.minimum(np.sqrt(variance), 10)
+        return Band.from_logs(log_loss + math.log(self.units.loss), error)
 
 
 def _blocks(steps: Floats) -> list[Floats]:

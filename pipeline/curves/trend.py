@@ -17,7 +17,8 @@ _FLATTEST = 0.01  # A smaller exponent stands in for a logarithm or a constant.
 _PINNED = 0.15  # An exponent is pinned down if it is known to this share of itself.
 _INEXACT = 2e-4  # No real run keeps closer to a law than this, in log loss,
 _DRIFT = 10.0  # and it strays by this many times as much over each unit of log k.
-_SHARPER = 3.0  # A vaguer law still forecasts if its interval is this many times narrower.
+_SHARPER = 3.0  # A vaguer law still forecasts if its interval is this many times narrower,
+_SHARPER_IF_LONG, _LONG = 2.0, 100  # or this many times, once it has this many points to go by.
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,5 +107,6 @@ def _forecasts(windows: Windows, blend: Blend) -> bool:
         return False
     value, low, high = windows.exponent
     own, rival = (at_step(course, REACH * curve.steps[-1]) for course in (windows.at, blend.at))
-    sharper = _SHARPER * (own.high - own.low) < rival.high - rival.low
+    factor = _SHARPER_IF_LONG if len(curve.steps) >= _LONG else _SHARPER
+    sharper = factor * (own.high - own.low) < rival.high - rival.low
     return high - low < 2 * _PINNED * value or sharper

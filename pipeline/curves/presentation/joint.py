@@ -33,7 +33,7 @@ def page(
         "What would this model reach under another schedule?",
         tables,
         [_chart(joint, planned, choices)],
-        " ".join([*_answer(joint, planned, choices), verdict]),
+        "\n".join([*_answer(joint, planned, choices), verdict]),
         words.SCHEDULE_LAW,
         words.SCHEDULE_SYMBOLS,
     )
@@ -50,7 +50,7 @@ def _answer(joint: JointFitting, planned: Planned | None, choices: Choices) -> l
         lines += words.forecast_lines(planned.forecasts)
         if planned.arrival:
             lines.append(words.target_line("the target", planned.arrival, planned.course.start, 0))
-        lines.append(sentence(f"that holds {planned.outlook.clause}"))
+        lines.append(sentence(planned.outlook.clause))
     if choices.schedules:
         lines.append(words.best_line(choices.schedules))
     if not lines and choices.cooldowns:

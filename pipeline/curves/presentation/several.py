@@ -1,10 +1,10 @@
 """The page that compares several runs."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from pipeline.charts import Chart, Findings, Page, Series, Table
-from pipeline.curves.band import at_step
+from pipeline.curves.band import REACH, at_step
 from pipeline.curves.comparison import HORIZON, Comparison, Crossing
 from pipeline.curves.presentation import drawing, single, words
 from pipeline.curves.presentation.words import count, interval, sentence
@@ -15,16 +15,15 @@ _SPOKEN = 3
 
 def page(comparison: Comparison, title: str, warnings: Sequence[str], notes: Sequence[str]) -> Page:
     results = {name: fit.result for name, fit in comparison.fits.items()}
-    own_notes = [f"{name}: {note}" for name, fit in results.items() for note in fit.notes]
     tables = {"ranking": _ranking(comparison), "crossings": _crossings(comparison)}
     tables |= {"forecasts": _forecasts(comparison), "laws": _laws(comparison)}
-    tables |= {"decisions": words.notes_table([*notes, *own_notes])}
+    tables |= {"decisions": words.notes_table(notes)}
     findings = Findings(
         title,
         "Which run will be ahead, and where will their order change?",
         tables,
         [_chart(comparison)],
-        " ".join(_answer(comparison)),
+        "\n".join(_answer(comparison)),
     )
     trouble = [
         f"{name} is unreliable: {fit.reasons[0]}. Next: {fit.advice[0]}."
@@ -32,8 +31,8 @@ def page(comparison: Comparison, title: str, warnings: Sequence[str], notes: Seq
         if fit.reasons
     ]
     clauses = {fit.assumption for fit in results.values()}
-    holds = clauses.pop() if len(clauses) == 1 else "under the rates that the table of laws names"
-    evidence = f"Each run has a fit of its own. The forecasts hold {holds}."
+    rates = clauses.pop() if len(clauses) == 1 else "the page says which rates each one goes by"
+    evidence = f"Each run has a fit of its own. {sentence(rates)}"
     return Page(findings, [*warnings, *trouble], evidence)
 
 
@@ -46,9 +45,10 @@ def _answer(comparison: Comparison) -> list[str]:
         f"At step {count(best.step)} the best run is {best.run}, with "
         f"{interval(best.loss, best.low, best.high)}, {how} {second.run}."
     ]
-    lines += [_crossing(crossing) for crossing in comparison.crossings[:_SPOKEN]]
-    if not comparison.crossings:
-        lines.append(f"No two are forecast to cross within {HORIZON:g} times the longest run.")
+    lines += map(_crossing, trusted := _trusted(comparison)[:_SPOKEN])
+    if not trusted:
+        which = "reliable runs" if comparison.crossings else "runs"
+        lines.append(f"No two {which} cross within {HORIZON:g} times the longest one.")
     target = comparison.fits[best.run].question.target
     if target is not None:
         steps = {name: fit.result.steps_to_target for name, fit in comparison.fits.items()}
@@ -57,6 +57,12 @@ def _answer(comparison: Comparison) -> list[str]:
         never = sentence(f"{target:g} is not on this course for any run")
         lines.append(f"{first} {count(reaching[0][0])}." if reaching else never)
     return lines
+
+
+def _trusted(comparison: Comparison) -> list[Crossing]:
+    """The crossings of reliable runs, or else all of them if no two runs are reliable."""
+    sound = {name for name, fit in comparison.fits.items() if not fit.result.reasons}
+    return [c for c in comparison.crossings if len(sound) < 2 or {c.run, c.overtakes} <= sound]
 
 
 def _crossing(crossing: Crossing) -> str:
@@ -82,7 +88,12 @@ def _ranking(comparison: Comparison) -> Table:
     if some.question.target is not None:
         columns["target"] = f"Reaches {some.question.target:g} at step"
     title = f"Ranking at step {count(comparison.ranking[0].step)}"
-    return Table(title, columns, rows, "Low and high end a 95% interval.")
+    return Table(
+        title,
+        columns,
+        rows,
+        f"Low and high end a 95% interval. No verdict reaches past {REACH:g} times the steps logged.",
+    )
 
 
 def _crossings(comparison: Comparison) -> Table:
@@ -121,7 +132,7 @@ def _laws(comparison: Comparison) -> Table:
         for name, fit in comparison.fits.items()
     ]
     columns = {"run": "Run", "law": "Law", "blended": "A blend of fits"}
-    columns |= {"backtest": "Backtest's miss", "assumption": "It holds"}
+    columns |= {"backtest": "Backtest's miss", "assumption": "Rates to come"}
     return Table("Laws", columns, rows)
 
 
@@ -131,18 +142,23 @@ def _chart(comparison: Comparison) -> Chart:
     end = max(comparison.ranking[0].step, 1.5 * longest)
     if some.question.predict or some.question.target is not None:
         end = max(map(single.horizon, fits.values()))
-    crossings = [each for each in comparison.crossings if each.step < max(10 * longest, end)]
+    crossings = [each for each in _trusted(comparison) if each.step < max(10 * longest, end)]
     end = max([end, *(1.2 * crossing.step for crossing in crossings[:_SPOKEN])])
     series = []
     for colour, (name, fit) in enumerate(fits.items()):
         series.append(drawing.logged(fit.points.curve, fit.measure, name, colour, width=0.7))
+        forecast = drawing.banded(fit.result.at, fit.result.stop, end, "", colour)
         if fit.result.diverged_after is None:
-            series.append(drawing.banded(fit.result.at, fit.result.stop, end, "", colour))
+            series.append(
+                replace(forecast, band=None, style="dotted") if fit.result.reasons else forecast
+            )
+        elif (after := fit.points.diverged) and len(after.steps):
+            series.append(drawing.logged(after, fit.measure, name, colour, width=0.7))
     if crossings := [each for each in crossings if each.step <= end]:
         values = [at_step(fits[each.run].result.at, each.step).value for each in crossings]
         series.append(Series([each.step for each in crossings], values, "crossing", "rings"))
     late = drawing.close_up(series, some.measure, longest / 3, end)
-    caption = "The runs as they were logged, and their forecasts with 95% intervals."
+    caption = "The runs as they were logged, and their forecasts with 95% intervals. An unreliable forecast is dotted."
     if len(comparison.fits) > _DRAWN:
         caption += f" These are the best {_DRAWN} of {len(comparison.fits)}."
     return Chart("fit", caption, [drawing.whole(series, some.measure, "The whole runs"), late])

@@ -12,6 +12,7 @@ from pipeline.curves.bins import Bins
 from pipeline.curves.planning import Option
 from pipeline.curves.presentation import drawing, words
 from pipeline.curves.presentation.words import count, interval, sentence
+from pipeline.curves.scheduled import Scheduled
 from pipeline.curves.target import Arrival
 from pipeline.curves.trend import Trend
 from pipeline.numerics import exp
@@ -33,14 +34,14 @@ def page(fitting: Fitting, title: str, schedules: Sequence[Option], notes: Seque
         "Where will this run end, and how far can that be trusted?",
         tables,
         [_chart(fitting), _checks(fitting)],
-        " ".join([*answer(fitting), *best, verdict(fitting)]),
+        "\n".join([*_answer(fitting), *best, _verdict(fitting)]),
         words.SCHEDULE_LAW if fit.schedule_law else formulas,
         words.SCHEDULE_SYMBOLS if fit.schedule_law else words.POWER_SYMBOLS,
     )
-    return Page(findings, words.trouble(fit.reasons, fit.advice), " ".join(_evidence(fitting)))
+    return Page(findings, words.trouble(fit.reasons, fit.advice), "\n".join(_evidence(fitting)))
 
 
-def answer(fitting: Fitting) -> list[str]:
+def _answer(fitting: Fitting) -> list[str]:
     fit = fitting.result
     lines = words.forecast_lines(fit.forecasts, fit.measure)
     if (target := fitting.question.target) is not None:
@@ -48,10 +49,16 @@ def answer(fitting: Fitting) -> list[str]:
         goal = f"{'an' if fitting.measure.best else 'a'} {fit.measure} of {target:g}"
         line = words.target_line(goal, reached, fitting.points.curve.steps[0], fit.stop)
         lines = [line, *lines] if not fitting.question.predict else [*lines, line]
-    return [*lines, sentence(f"that holds {fit.assumption}")]
+    lines.append(sentence(fit.assumption))
+    course, plan = fitting.forecaster, fitting.question.plan
+    if isinstance(course, Scheduled) and plan.cooldown and (end := fitting.outlook.end):
+        without = course.fitted.losses(np.array([end]), course.rates.until(fit.stop))
+        value = fitting.measure.flip(without)[0]
+        lines.append(f"At the present rate, step {count(end)} would give {value:.4g}.")
+    return lines
 
 
-def verdict(fitting: Fitting) -> str:
+def _verdict(fitting: Fitting) -> str:
     fit = fitting.result
     if fit.reasons:
         return "Verdict unreliable: take it as a rough guide."

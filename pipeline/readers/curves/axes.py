@@ -163,7 +163,7 @@ def _named_steps(table: FileTable) -> str | None:
             own, rival = np.diff(both, axis=0).T
             if (rival > 0).mean() > 0.9 and not np.array_equal(own, rival):
                 raise InputError(
-                    f"both {first!r} and {other!r} could hold the steps: name one with --step-column"
+                    f"both {first!r} and {other!r} could be the steps: name one with --step-column"
                 )
     return first
 

@@ -41,8 +41,8 @@ def answer(runs: Runs, arguments: argparse.Namespace) -> Answer:
         arguments.start, arguments.stop, arguments.predict, arguments.target_loss, None, plan
     )
     questions = {}
+    note(*_notes({name: (f"the curve is {c.name!r}", *c.notes) for name, c in runs.curves.items()}))
     for name, logged in runs.curves.items():
-        note(f"the curve is {logged.name!r}", *logged.notes, run=name if runs.asked > 1 else "")
         told = is_accuracy(runs.metrics[name]) if arguments.accuracy is None else arguments.accuracy
         questions[name] = replace(_ended(question, logged.planned), accuracy=told)
     if arguments.one_law:
@@ -51,7 +51,7 @@ def answer(runs: Runs, arguments: argparse.Namespace) -> Answer:
     for name, logged in runs.curves.items():
         with runs.sparing_the_others(name):
             fits[name] = analyse(logged.steps, logged.values, questions[name], _rates(logged))
-            note(*fits[name].result.notes, run=name if runs.asked > 1 else "")
+    note(*_notes({name: fit.result.notes for name, fit in fits.items()}))
     return (_several if len(fits) > 1 else _single)(runs, fits, arguments.budget)
 
 
@@ -102,8 +102,9 @@ def _several(runs: Runs, fits: dict[str, Fitting], budget: float | None) -> Answ
         "crossings": [*map(asdict, comparison.crossings)],
         "left_out": runs.left_out,
     }
+    notes = {name: runs.curves[name].notes + fit.result.notes for name, fit in fits.items()}
     trouble = [*runs.left_out, *_unlike(runs), *([_NO_BUDGET] if budget else [])]
-    page = several.page(comparison, f"Runs in {runs.title}", trouble, _notes(runs))
+    page = several.page(comparison, f"Runs in {runs.title}", trouble, _notes(notes))
     return Answer(runs.title, document, page)
 
 
@@ -124,10 +125,11 @@ def _one_law(
     planned = outcomes.planned_run(fitting, question)
     choices = outcomes.choices(fitting, question, budget)
     result = outcomes.judged(fitting.result, planned)
+    notes = _notes({name: run.notes for name, run in runs.curves.items()})
     reached = planned.arrival if planned and planned.arrival else (None, None, None)
     document = {f.name: getattr(result, f.name) for f in fields(result) if f.repr} | {
         "runs": [*map(asdict, result.runs)],
-        "notes": [*_notes(runs), *result.notes],
+        "notes": [*notes, *result.notes],
         "assumption": planned.outlook.clause if planned else "",
         "forecasts": [*map(asdict, planned.forecasts)] if planned else [],
         **{f"steps_to_target{end}": reached[at] for at, end in enumerate(("", "_low", "_high"))},
@@ -136,13 +138,17 @@ def _one_law(
         "left_out": runs.left_out,
     }
     fitting = replace(fitting, result=result)
-    page = joint.page(fitting, planned, choices, f"One law for {runs.title}", _notes(runs))
+    page = joint.page(fitting, planned, choices, f"One law for {runs.title}", notes)
     page = replace(page, trouble=[*runs.left_out, *_unlike(runs), *page.trouble])
     return Answer(runs.title, document, page)
 
 
-def _notes(runs: Runs) -> list[str]:
-    return [f"{name}: {line}" for name, logged in runs.curves.items() for line in logged.notes]
+def _notes(of_runs: dict[str, tuple[str, ...]]) -> list[str]:
+    """A note that every run has is given once, and the others with the name of their run."""
+    first = next(iter(of_runs.values()))
+    shared = [line for line in first if all(line in lines for lines in of_runs.values())]
+    own = ((name, line) for name, lines in of_runs.items() for line in lines)
+    return [*shared, *(f"{name}: {line}" for name, line in own if line not in shared)]
 
 
 def _unlike(runs: Runs) -> list[str]:

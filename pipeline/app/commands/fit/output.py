@@ -6,7 +6,6 @@ import math
 import shutil
 import sys
 import tempfile
-import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -47,9 +46,9 @@ def require_free(folder: Path) -> None:
         )
 
 
-def note(*lines: str, run: str = "") -> None:
+def note(*lines: str) -> None:
     for line in lines:
-        print(f"note: {run}: {line}" if run else f"note: {line}", file=sys.stderr)
+        print(f"note: {line}", file=sys.stderr)
 
 
 def print_answer(answer: Answer, as_json: bool) -> None:
@@ -60,9 +59,8 @@ def print_answer(answer: Answer, as_json: bool) -> None:
     from pipeline.report.terminal import print_table
 
     page = answer.page
-    for paragraph in filter(None, (page.findings.answer, " ".join(page.trouble), page.evidence)):
-        wrapped = textwrap.fill(paragraph, 100, break_on_hyphens=False)
-        print(wrapped if sys.stdout.isatty() else paragraph, end="\n\n")
+    paragraphs = filter(None, (page.findings.answer, "\n".join(page.trouble), page.evidence))
+    print("\n\n".join(paragraphs))
     for name, table in page.findings.tables.items():
         if table.rows and name not in _PAGE_ONLY:
             print_table(table)

@@ -68,7 +68,7 @@ def read_runs(arguments: argparse.Namespace) -> Runs:
 
 def _short_names(sources: list[str]) -> dict[str, str]:
     """Each keeps as much of its path as tells it from the others."""
-    paths = [Path(os.path.abspath(source)) for source in sources]
+    paths = [Path(source).absolute() for source in sources]
     for depth in range(1, max(len(path.parts) for path in paths)):
         names = ["/".join(path.parts[-depth:]) for path in paths]
         if len(set(names)) == len(names):
@@ -77,7 +77,7 @@ def _short_names(sources: list[str]) -> dict[str, str]:
 
 
 def _read(source: str, arguments: argparse.Namespace) -> Log:
-    if os.path.exists(source):
+    if os.path.lexists(source):
         table = read_log_table(Path(source), table_options(arguments))
         return curves_in(table, arguments.step_column)
 
