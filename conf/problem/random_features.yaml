@@ -12,3 +12,4 @@ problem:
   kappa: null         # or any decay κ, through the covariance K^(κ/α)
   noise: 0.0          # the standard deviation of the noise on the targets
   targets: 40         # the gap is averaged over this many
+  holdout: 0.0        # this share of the n samples is kept from training, and gives the test risk

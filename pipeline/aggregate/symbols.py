@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from pipeline.charts import Findings
+from pipeline.charts import Chart, Findings
 
 GLOSSARY = {
     "gap": "F(θₖ) − F*: how far the objective still is above its minimum",
+    "test risk": "the loss on unseen data; on a model with a known truth, its excess over that",
     "ridge": "the penalty λ‖θ‖²/2, which adds λ to every eigenvalue",
     "horizon": "the last iteration of a run",
     "mode": "an eigenvector of the Hessian; the top mode has the largest eigenvalue",
@@ -37,6 +39,7 @@ GLOSSARY = {
     "C": "the law's constant, LΔ²/(2α(γL)^ω)",
     "Δ": "the size of the initial error in the top mode",
     "Γ": "the gamma function; with two arguments, the upper incomplete one",
+    "pₖ": "the method's polynomial: k steps multiply the mode of curvature h by pₖ(h)",
     "d": "the dimension: the number of modes or of features",
     "n": "the number of samples",
     "m": "the dimension of the inputs",
@@ -49,21 +52,22 @@ GLOSSARY = {
     "insufficient": "these runs can neither confirm the theory nor refute it",
     "border": "two regimes of the law meet here, so nothing is judged",
 }
-_ACRONYMS = re.compile(r"\b(?:S?GD|SVM|ReLU|CSV|PEPit|MLflow)s?\b")
+# These words have letters that would pass for symbols.
+_WORDS = re.compile(r"\b(?:S?GD|SVM|ReLU|CSV|PEPit|MLflow|[AI][nst]|On)s?\b")
 
 
-def definitions(findings: Findings, *other_texts: str) -> dict[str, str]:
-    """The page's symbols, in the order in which a reader meets them."""
+def with_symbols(findings: Findings) -> Findings:
+    """The findings, with their symbols defined in the order in which a reader meets them."""
     known = GLOSSARY | dict(findings.symbols)
-    texts, found = [*_texts(findings), *other_texts], dict[str, str]()
+    texts, found = list(_texts(findings)), dict[str, str]()
     while new := _appearing(known.keys() - found.keys(), " ".join(texts)):
         found |= {symbol: known[symbol] for symbol in new}
         texts = [known[symbol] for symbol in new]  # A definition may use other symbols.
-    return found | dict(findings.symbols)
+    return replace(findings, symbols=found | dict(findings.symbols))
 
 
 def _appearing(symbols: Iterable[str], text: str) -> list[str]:
-    text = _ACRONYMS.sub("", text)
+    text = _WORDS.sub("", text)
     places = {symbol: re.search(_pattern(symbol), text) for symbol in symbols}
     return [name for _, name in sorted((at.start(), name) for name, at in places.items() if at)]
 
@@ -77,16 +81,23 @@ def _pattern(symbol: str) -> str:
 
 def _texts(findings: Findings) -> Iterator[str]:
     yield from (findings.question, findings.answer)
-    for chart in findings.charts:
-        for panel in (panel for panel in chart.panels if panel.series):
-            yield from (chart.caption, chart.shade_label, panel.title, panel.xlabel, panel.ylabel)
-            yield from (series.label for series in panel.series)
+    yield from map(_chart_text, findings.charts[:1])
     for statement, tex in findings.formulas.items():
         yield from (statement, _letters(tex))
+    yield from map(_chart_text, findings.charts[1:])
     for table in (table for table in findings.tables.values() if table.rows):
         yield from (table.title, table.caption, *table.columns.values())
-        for key in filter(table.columns.__contains__, ("formula", "quantity", "reason", "verdict")):
+        for key in filter(
+            table.columns.__contains__, ("formula", "statement", "quantity", "reason", "verdict")
+        ):
             yield from map(_letters, sorted({str(row.get(key) or "") for row in table.rows}))
+
+
+def _chart_text(chart: Chart) -> str:
+    panels = [panel for panel in chart.panels if panel.series]
+    texts = [text for panel in panels for text in (panel.title, panel.xlabel, panel.ylabel)]
+    texts += dict.fromkeys(series.label for panel in panels for series in panel.series)
+    return " ".join([*texts, chart.shade_label, chart.caption]) if panels else ""
 
 
 def _letters(tex: str) -> str:
@@ -103,6 +114,7 @@ def _letters(tex: str) -> str:
     tex = (
         re.sub(r"\ba_", "aₖ ", tex.replace(r"\mathrm{d}", " "))
         .replace("h_1", "h₁")
+        .replace("p_k", "pₖ")
         .replace("h_i", "hᵢ")
         .replace("_", " ")
     )

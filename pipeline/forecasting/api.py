@@ -7,7 +7,7 @@ from pipeline.forecasting.analysis import analyse
 from pipeline.forecasting.request import Optimizer, Request, Solver
 from pipeline.forecasting.result import Forecast
 from pipeline.problems.user.journal import Journal
-from pipeline.problems.user.recipe import Features, Kind, Missing, Scaling
+from pipeline.problems.user.recipe import Features, Kind, LossName, Missing, Scaling
 from pipeline.problems.user.sources import Source
 from pipeline.settings import ARGUMENT, validate
 
@@ -31,14 +31,18 @@ def forecast(
     method: Solver = "auto",
     max_steps: int = 1000,
     seed: int = 0,
+    loss: LossName = "squared",
 ) -> Forecast:
-    """The iterations that bring a quadratic's gap down to `epsilon` times its first value.
+    """The iterations that bring a problem's gap down to `epsilon` times its first value.
 
     `data` is a path, a data frame, an array, a sparse matrix or a SciPy `LinearOperator`. As a data
     set it poses ‖y − Φθ‖²/(2n) + ridge · ‖θ‖²/2 from θ = 0, where `target` is y or names its
     column. With `kind` "hessian" or "eigenvalues" it is the curvature without the ridge, and
-    `gradient` is the gradient at the start. The other arguments are the options of
+    `gradient` is the gradient at the start. With `loss` "logistic" the target holds classes, and
+    the mean cross-entropy replaces the squares. The other arguments are the options of
     `python -m pipeline forecast`.
+
+    The count is for the result's `learning_rate`, and its `ranking` has each method tuned.
 
     Nothing is printed, written or logged: each decision is in the result's `notes` and `warnings`.
     Bad input raises a `ValueError` that names the cause.

@@ -11,17 +11,19 @@ from pydantic import Field, field_validator
 
 from pipeline.engines.closed_form import log_odds
 from pipeline.errors import InputError, options_as_keys
-from pipeline.problems.base import Prepared, Problem, pack, unpack
+from pipeline.problems.base import Holdout, Prepared, Problem, pack, pack_split, unpack
+from pipeline.problems.user import held_out
 from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.quadratic import Quadratic
 from pipeline.problems.user.recipe import Choices, Recipe
-from pipeline.problems.user.regression import regression
+from pipeline.problems.user.regression import Regression, regression
 from pipeline.problems.user.samples import Samples
 from pipeline.problems.user.sources import Source, names_a_file
 from pipeline.readers.options import TableOptions
 from pipeline.records import Resolution, Spectrum, Traits
 from pipeline.settings import Coordinates
 from pipeline.spectra.bracket import leading_modes
+from pipeline.spectra.holdout import count_held, held_rows
 
 _LANCZOS_STEPS = 600  # One run serves every point, so it cannot stop at a point's goal.
 _LEAST_SHARE = 1e-6  # A sweep is taken to care about this share of the gap.
@@ -45,8 +47,10 @@ class FileProblem(Problem, Choices):
     decimal: Literal["point", "comma"] | None
     header: Annotated[str | None, Field(description="a line number, or none")]
     encoding: Annotated[str | None, Field(description="such as utf-8 or cp1252")]
+    sheet: Annotated[str | None, Field(description="the name or the number of a sheet")] = None
+    holdout: Holdout = 0.0
 
-    @field_validator("path", "target", "drop", "categorical", "header", mode="before")
+    @field_validator("path", "target", "drop", "categorical", "header", "sheet", mode="before")
     @classmethod
     def _digits_are_text(cls, value: Any) -> Any:
         return str(value) if type(value) is int else value
@@ -72,7 +76,9 @@ class FileProblem(Problem, Choices):
     def prepare(self, seed: int) -> Prepared:
         journal = Journal()
         problem = self.pose(seed, journal)
-        if problem.is_small:
+        if self.holdout:
+            arrays = _with_held_out(*self.split(problem, seed), problem.is_small, journal)
+        elif problem.is_small:
             arrays = pack(problem.decompose(0.0, _LEAST_SHARE, journal))
         else:
             arrays = _by_lanczos(problem, seed, journal)
@@ -97,9 +103,17 @@ class FileProblem(Problem, Choices):
             drop=tuple(self.drop.split("+")) if self.drop else (),
             categorical=tuple(self.categorical.split("+")) if self.categorical else (),
         )
-        options = TableOptions.from_words(self.delimiter, self.decimal, self.header, self.encoding)
+        words = self.delimiter, self.decimal, self.header, self.encoding, self.sheet
+        options = TableOptions.from_words(*words)
         loaded = Source(self.path, self.target, self.gradient, options).load(recipe, journal)
         return regression(loaded, recipe, seed, journal) if isinstance(loaded, Samples) else loaded
+
+    def split(self, problem: Quadratic, seed: int) -> tuple[Regression, Regression]:
+        """The training rows and the held-out rows."""
+        if not isinstance(problem, Regression):
+            raise InputError(f"problem.holdout needs rows of data, and problem.kind={self.kind}")
+        rows = len(problem.target)
+        return problem.split(held_rows(rows, count_held(rows, self.holdout), seed))
 
     def _stamps(self) -> _Stamps:
         """Each file that is read, with what shows that it has changed."""
@@ -118,6 +132,8 @@ class FileProblem(Problem, Choices):
 def _survey(settings: FileProblem, stamps: _Stamps) -> tuple[int, float, bool]:
     """Read the file once for all points: its atoms, the bytes it needs, and whether it is exact."""
     problem = settings.pose(0, Journal())
+    if settings.holdout:
+        settings.split(problem, 0)
     # Only the spectrum shows that a Hessian is indefinite, or that a gradient is zero.
     if problem.is_small:
         return int(problem.decompose(0.0, _LEAST_SHARE, Journal()).dim), problem.memory(), True
@@ -132,6 +148,18 @@ def _digest(stamps: _Stamps) -> str:
         with path.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()
+
+
+def _with_held_out(
+    training: Regression, held: Regression, exact: bool, journal: Journal
+) -> dict[str, Any]:
+    if exact:
+        return pack_split(*held_out.decomposed(training, held), len(training.target))
+    journal.warnings.append(
+        "the file is too large to decompose, so its spectrum is a Lanczos rule, which follows "
+        f"gradient descent for {_LANCZOS_STEPS**2 // 8:,} steps and may not after that"
+    )
+    return pack_split(*held_out.by_lanczos(training, held, _LANCZOS_STEPS), len(training.target))
 
 
 def _by_lanczos(problem: Quadratic, seed: int, journal: Journal) -> dict[str, Any]:
