@@ -148,13 +148,17 @@ def _final_rate(past: Rates, to_zero: Rates) -> float:
 
 def _assumed(past: Rates, total: float | None) -> Outlook:
     now = float(past.values[-1])
+    ends = total is not None and total <= past.steps[-1]
+    unknown = (
+        None if ends else "the learning rate changes, and the rest of its schedule is not known"
+    )
     if found := continuation(past):
         clause = f"the learning rate is assumed to go on with its {found.name} decay"
         to = f", to {found.rates.values[-1]:.3g} at step {found.end:,.0f}" if found.end else ""
-        return Outlook(found.rates, clause + to, total or found.end)
-    doubt = None
-    if past.moving and (total is None or total > past.steps[-1]):
-        doubt = "the learning rate is still changing, and the rest of its schedule is not known"
+        return Outlook(
+            found.rates, clause + to, total or found.end, unknown if past.raised_again else None
+        )
+    doubt = unknown if past.moving or past.raised_again else None
     cooler = "; a cooldown would end lower" if past.steady else ""
     return Outlook(past, f"the learning rate is assumed to stay at {now:.3g}{cooler}", total, doubt)
 

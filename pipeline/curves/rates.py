@@ -16,7 +16,7 @@ _STEADY = 0.98  # A rate that stays above this share of its peak has not been lo
 _WARM = 0.99
 _STRETCH = 4
 _KNOTS = 24  # This many stand for a fall from the peak to 0.
-_MOST_KNOTS = 1000
+_MOST_KNOTS = 500
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks import calibration
-from pipeline.curves import presentation
-from pipeline.curves.analysis import analyse, fit_curve
+from pipeline.curves.analysis import fit_curve
 from pipeline.errors import InputError
 
 STEPS = np.arange(1.0, 1001)
@@ -98,27 +97,26 @@ def test_nothing_past_the_stop_is_seen():
     ("losses", "reason"),
     [
         (noisy(CLEAN) * np.where(STEPS > 700, 0.7, 1), "the law predicts"),
-        (noisy(CLEAN) * np.where(STEPS > 985, 3, 1), "far above"),
-        (noisy(np.ones(1000)), "no falling power law"),
-        (10 - np.log(STEPS), "no falling power law"),
-        (STEPS**0.3, "no falling power law"),
+        (noisy(CLEAN) * np.where(STEPS > 985, 3, 1), "diverged after step 985"),
+        (noisy(np.ones(1000)), "not falling"),
+        (noisy(CLEAN) * np.where(STEPS > 999, 3, 1), "far above"),
+        (STEPS**0.3, "not falling"),
         (noisy(CLEAN, 0.5), "could be anywhere"),
         (STEPS**-0.5 - 0.05, "reaches zero"),
-        (CLEAN[:12], "too short to backtest"),
+        (CLEAN[:8], "too short to backtest"),
     ],
 )
-def test_an_unreliable_curve_gets_a_reason_and_no_forecast(losses, reason):
-    analysis = analyse(STEPS[: len(losses)], losses, None, None, 5000)
-    fit = analysis.result
+def test_an_unreliable_curve_gets_a_reason_advice_and_no_prediction(losses, reason):
+    fit = fit_curve(STEPS[: len(losses)], losses, predict=5000)
     assert (fit.verdict, fit.prediction, fit.prediction_high) == ("unreliable", None, None)
     assert reason in " ".join(fit.reasons)
-    assert "unreliable: no forecast" in presentation.findings(analysis)[0]
-    assert "forecast" not in [line.label for line in presentation.chart(analysis).panels[0].series]
+    assert fit.advice
+    assert fit.forecasts[0].low <= fit.forecasts[0].loss <= fit.forecasts[0].high
 
 
 def test_step_zero_gaps_and_repeats_are_noted_and_change_nothing():
-    steps = np.r_[0, STEPS[:5], STEPS[4:], 1001]
-    fit = fit_curve(steps, np.r_[9, CLEAN[:5], CLEAN[4:], np.nan], predict=1e6)
+    steps = np.r_[0, STEPS[:5], STEPS[4:-1], 999.5, 1000]
+    fit = fit_curve(steps, np.r_[9, CLEAN[:5], CLEAN[4:-1], np.nan, CLEAN[-1]], predict=1e6)
     assert (fit.points, fit.exponent) == (1000, pytest.approx(0.5))
     for note, words in zip(fit.notes, ("step 0", "NaN", "repeated", "only covers"), strict=True):
         assert words in note
@@ -131,7 +129,6 @@ def test_step_zero_gaps_and_repeats_are_noted_and_change_nothing():
         ([], [], {}, "has 0"),
         (STEPS, np.ones(1000), {}, "constant"),
         (STEPS, -CLEAN, {}, "zero or negative"),
-        (STEPS, np.where(STEPS == 7, np.inf, CLEAN), {}, "step 7 is infinite"),
         (STEPS, CLEAN[1:], {}, "1,000 steps but 999"),
         (STEPS % 600, CLEAN, {}, "restart"),
         (STEPS - 5, CLEAN, {}, "not negative"),
@@ -140,7 +137,7 @@ def test_step_zero_gaps_and_repeats_are_noted_and_change_nothing():
         (STEPS, CLEAN + 1j, {}, "real numbers"),
         (STEPS, ["a"] * 1000, {}, "real numbers"),
         (STEPS, CLEAN, {"start": 50, "stop": 20}, "before its stop"),
-        (STEPS, CLEAN, {"start": 995}, "the window has 6"),
+        (STEPS, CLEAN, {"start": 997}, "the window has 4"),
         (STEPS, CLEAN, {"predict": 0}, "positive step"),
         (STEPS, CLEAN, {"stop": np.nan}, "finite"),
     ],

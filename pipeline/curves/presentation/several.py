@@ -88,12 +88,9 @@ def _ranking(comparison: Comparison) -> Table:
     if some.question.target is not None:
         columns["target"] = f"Reaches {some.question.target:g} at step"
     title = f"Ranking at step {count(comparison.ranking[0].step)}"
-    return Table(
-        title,
-        columns,
-        rows,
-        f"Low and high end a 95% interval. No verdict reaches past {REACH:g} times the steps logged.",
-    )
+    caption = "Low and high end a 95% interval."
+    caption += f" A run is unreliable past {REACH:g} times the steps that it has logged."
+    return Table(title, columns, rows, caption)
 
 
 def _crossings(comparison: Comparison) -> Table:
@@ -158,7 +155,8 @@ def _chart(comparison: Comparison) -> Chart:
         values = [at_step(fits[each.run].result.at, each.step).value for each in crossings]
         series.append(Series([each.step for each in crossings], values, "crossing", "rings"))
     late = drawing.close_up(series, some.measure, longest / 3, end)
-    caption = "The runs as they were logged, and their forecasts with 95% intervals. An unreliable forecast is dotted."
+    caption = "The runs as they were logged, and their forecasts with 95% intervals."
+    caption += " An unreliable forecast is dotted."
     if len(comparison.fits) > _DRAWN:
         caption += f" These are the best {_DRAWN} of {len(comparison.fits)}."
     return Chart("fit", caption, [drawing.whole(series, some.measure, "The whole runs"), late])

@@ -10,10 +10,6 @@ import pandas as pd
 import pytest
 
 from pipeline.errors import InputError
-from pipeline.readers.curves.formats import read_log_table
-from pipeline.readers.curves.restarts import one_run
-from pipeline.readers.curves.tables import curves_in
-from pipeline.readers.options import TableOptions
 
 POINTS = [(step, round(2 + 30 * (step + 20) ** -0.5, 5)) for step in range(0, 2000, 100)]
 CLOCK = 1_700_000_000
@@ -22,17 +18,6 @@ CLOCK = 1_700_000_000
 def lines(header, row, points=POINTS):
     rows = (row.format(k=k, y=y, s=CLOCK + k, ms=1000 * (CLOCK + k), i=k // 100) for k, y in points)
     return "".join(f"{line}\n" for line in (header, *rows) if line)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, column=None, step_column=None, segment=None):
-        path = tmp_path / "export (1), final"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        log = curves_in(read_log_table(path, TableOptions()), step_column)
-        return one_run(log.choose(column), segment)
-
-    return read
 
 
 def points(logged):
@@ -109,11 +94,10 @@ def test_a_numpy_array_is_read_but_never_unpickled(read, tmp_path):
         read((tmp_path / "objects.npy").read_bytes())
 
 
-def test_ragged_runs_are_listed_and_each_keeps_its_own_end(read):
+def test_ragged_runs_each_keep_their_own_end(read, read_all):
     content = lines("Step,a - loss,b - loss", "{k},{y},9.5", POINTS[:12])
     content += lines("", "{k},,8.5", POINTS[12:])
-    with pytest.raises(InputError, match=r"--column:\n  a - loss\n  b - loss$"):
-        read(content)
+    assert list(read_all(content)) == ["a - loss", "b - loss"]
     logged = read(content, column=" A - Loss")
     assert points(logged) == POINTS[:12]
     assert "ends at step 1,100" in logged.notes[-1]
@@ -123,11 +107,9 @@ def test_ragged_runs_are_listed_and_each_keeps_its_own_end(read):
     ("label", "first", "second", "name"),
     [("seed", "1", "2", "seed 2 - loss"), ("split", "val", "train", "train - loss")],
 )
-def test_stacked_runs_are_never_mingled(read, label, first, second, name):
+def test_stacked_runs_are_never_mingled(read, read_all, label, first, second, name):
     content = lines(f"{label},step,loss", f"{first},{{k}},7.5\n{second},{{k}},{{y}}")
-    if label == "seed":
-        with pytest.raises(InputError, match="several curves"):
-            read(content)
+    assert len(read_all(content)) == (2 if label == "seed" else 1)
     assert points(read(content, column=name)) == POINTS
 
 
@@ -169,12 +151,12 @@ def test_two_columns_that_could_be_the_steps_need_the_option(read):
     [
         ("", None, "empty"),
         (FILES["Hugging Face"][:700], None, "cut off"),
-        (FILES["JSON lines"][:-9], None, "line 20"),
-        (FILES["TensorBoard"] + "1700002000.25,20", None, "cut off"),
+        (FILES["JSON lines"][:-9] + "\n{}", None, "line 20"),
+        (FILES["TensorBoard"] + "1700002000.25,20\n", None, "cut off"),
         ('{"log_history": []}', None, "holds no log"),
         ('{"loss": [3, 2, 1], "val_loss": [2]}', None, "differ in length"),
         (pickle.dumps(POINTS), None, "pickle"),
-        (b"\x18" + bytes(11) + b"\x1a\rbrain.Event:2", None, "export the scalar"),
+        (b"\x18" + bytes(11) + b"\x1a\rbrain.Event:2", None, "no scalars"),
         (lines("step,note", "{k},fine"), None, "no column of numbers"),
         (PLAIN, "los", "there are:\n  loss"),
         (FILES["Lightning"] + "0,2000,oops,7.5\n", None, "line 42: 'oops'"),
@@ -209,7 +191,7 @@ def test_steps_are_found_in_an_index_a_row_or_an_archive(read, save):
     [
         ("step,loss,lr", "{k},tensor({y}),0.{i}", "line 2: 'tensor.*' in column 'loss'"),
         ("step,loss,lr", "{k},nan,0.{i}", "'loss' has no values"),
-        ("step,nll,loss_scale", "{k},{y},{i}", "several curves"),
+        ("step,nll,loss_weight", "{k},{y},{i}", "several curves"),
     ],
 )
 def test_no_other_values_stand_in_for_the_loss(read, header, row, cause):
