@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import nnls
 
-from pipeline.curves.band import Z95
+from pipeline.curves.band import REACH, Z95
 from pipeline.curves.bins import Bins
 from pipeline.curves.noise import Noise, NoisyFit
 from pipeline.fit.model import Fitted, Model, fit_model
@@ -20,6 +21,8 @@ _LEAST_FLOOR = 0.01  # of the lowest loss; any slight misfit can pass for a smal
 _FARTHEST_KNEE = 10.0  # a knee more windows away, or vaguer than this factor, has not been seen
 _TRIAL_EXPONENTS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _TRIAL_KNEES = 8
+_EARLY_POINTS = 5
+_MOST_STRAY = 0.2  # A miss of more than this share of the fall is put down to the early noise.
 _FAR = 100.0  # a cap on logarithms, which keeps a wild model's squares finite
 _DEPTH = 6.0  # in logarithms below the lowest loss: a floor that sank deeper could not rise again
 
@@ -64,6 +67,26 @@ class WindowFit:
         direction = np.append(excess * self.model.gradient(steps)[0], 1)
         shift, error = self.noise.extrapolate(self.regression, direction, step, value)
         return self._loss(value * self.unit, shift, error)
+
+    @cached_property
+    def stray(self) -> float:
+        """How fast the same model, fitted to the early steps, leaves this one over log k.
+
+        The noise cannot show that a curve only resembles the law, but this does.
+        """
+        steps, log_values = self.curve
+        count = int(np.searchsorted(steps, max(steps[-1] / REACH, math.sqrt(steps[0] * steps[-1]))))
+        if self.model.cutoff is not Cutoff.NONE or count < _EARLY_POINTS:
+            return 0.0  # The early steps do not show a knee.
+        bins = Bins.of(Curve(steps[:count], log_values[:count]))
+        weights = np.sqrt(bins.counts)[:, None] * bins.averaging
+        early = fit_model(
+            bins.nodes, np.repeat(bins.log_values, 2), Cutoff.NONE, self.model, weights
+        )
+        ends = steps[[count - 1, -1]]
+        own = self.model.log_value(ends)
+        miss = abs(float(early.model.log_value(ends)[1] - own[1]))
+        return min(miss, _MOST_STRAY * abs(float(own[0] - own[1]))) / math.log(ends[1] / ends[0])
 
     def _loss(self, value: float, shift: float, error: float) -> Estimate:
         _, low, high = _estimate(value, shift * self.unit, error * self.unit)

@@ -54,11 +54,12 @@ def test_a_three_point_curve_is_refused_with_exit_code_2(tmp_path):
     assert not any(word in done.stderr for word in ("Traceback", "mlflow", "matplotlib"))
 
 
-def test_a_metric_is_read_from_an_mlflow_run(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/store.db")
-    with pytest.raises(InputError, match="no MLflow store"):
+def test_a_missing_file_is_sought_in_no_store_that_is_not_there():
+    with pytest.raises(InputError, match=r"does not exist.*no MLflow store"):
         main(["0" * 32])
 
+
+def test_a_metric_is_read_from_an_mlflow_run(store, capsys):
     from pipeline.app.tracking.store import open_client  # isort: skip  # it turns telemetry off
     from mlflow.entities import Metric
 

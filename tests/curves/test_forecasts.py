@@ -44,7 +44,9 @@ def test_the_interval_of_a_target_is_where_the_band_crosses_it():
 
 @pytest.mark.parametrize(("target", "step"), [(1.9, None), (2.5, 10**2.5), (9, 10)])
 def test_a_target_may_be_out_of_reach_or_behind(target, step):
-    assert fit_curve(STEPS, CLEAN, target_loss=target).steps_to_target == pytest.approx(step, 1e-4)
+    assert fit_curve(STEPS, CLEAN, target_loss=target).steps_to_target == (
+        step and pytest.approx(step, 1e-4)
+    )
 
 
 def test_the_printed_law_gives_the_forecast_of_a_blend():

@@ -5,7 +5,7 @@ import pytest
 from scipy.linalg import block_diag, toeplitz
 
 from pipeline.curves.bins import Bins
-from pipeline.curves.noise import Noise, autoregressive_covariance
+from pipeline.curves.noise import Noise, _hypotheses, autoregressive_covariance
 from pipeline.fit.model import Model, fit_model
 from pipeline.records import Curve, Cutoff
 
@@ -50,7 +50,7 @@ def test_each_hypothesis_gives_generalized_least_squares_and_its_restricted_like
     bins, noise, design, regression = problem
     likelihoods = []
     for index in (0, 7, 20):  # hypotheses without drift, which are alike beforehand
-        precision = np.linalg.inv(noise._covariances[index])
+        precision = np.linalg.inv(_hypotheses(noise).covariances[index])
         information = design.T @ precision @ design
         best = np.linalg.solve(information, design.T @ precision @ bins.log_values)
         root, left = regression.roots[index], bins.log_values - design @ best
@@ -66,8 +66,8 @@ def test_extrapolation_solves_the_kriging_equations(problem):
     bins, noise, design, regression = problem
     there = np.log([2000.0])
     direction = np.vander(there, 3)[0]
-    drift = noise._drifts(there, np.append(bins.log_steps, there))[-1, 0]
-    system = np.block([[noise._covariances[-1], design], [design.T, np.zeros((3, 3))]])
+    drift = noise.drifts(there, np.append(bins.log_steps, there))[-1, 0]
+    system = np.block([[_hypotheses(noise).covariances[-1], design], [design.T, np.zeros((3, 3))]])
     wanted = np.append(drift[:-1], direction)
     weights = np.linalg.solve(system, wanted)
     certain = np.eye(len(regression.chances))[-1]

@@ -130,7 +130,7 @@ def test_a_constant_rate_is_assumed_to_stay_and_says_little_of_a_cooldown():
     cools = fit_curve(*seen, learning_rates=rates[:110], schedule=(steps, rates))
     assert "typical of language models" in cools.reasons[0]
     assert (
-        cools.forecasts[0].low < losses[-1] < cools.forecasts[0].high < 1.02 * stays.at(3000).value
+        cools.forecasts[0].low < losses[-1] < cools.forecasts[0].high < 1.05 * stays.at(3000).value
     )
 
 

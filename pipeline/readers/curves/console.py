@@ -45,7 +45,8 @@ def parse_console(text: str, decimal: str | None) -> FileTable | None:
         else:  # Keras prints the epoch, and then its metrics again and again until it ends.
             latest.update(row)
     frame = _one_counter(pd.DataFrame(list(rows.values()), columns=kept))
-    table = from_frame(frame, decimal)
+    commas = any(frame[name].astype(str).str.contains(",").any() for name in frame)
+    table = from_frame(frame, decimal or (None if commas else "."))
     frame = table.frame.set_axis(pd.Index(list(rows), name="line"))
     return replace(table, frame=frame, notes=("read the named numbers of a console log",))
 
@@ -76,7 +77,9 @@ def _pairs(line: str) -> Iterator[tuple[str, re.Match[str]]]:
 def _row(line: str) -> dict[str, str]:
     row: dict[str, str] = {}
     for name, token in _pairs(line):
-        row[name if name not in row else f"{name} again"] = token["value"]
+        is_count = axes.is_counter(name) and not axes.is_epoch(name)
+        value = token["value"].replace(",", "") if is_count else token["value"]
+        row[name if name not in row else f"{name} again"] = value
         if token["total"] and axes.is_counter(name):
             row[axes.planned_name(name)] = token["total"]
     progress = _PROGRESS.search(line)
