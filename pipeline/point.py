@@ -63,6 +63,7 @@ def run_stages(point: Point, prepare: Callable[[Problem, int], Prepared]) -> Poi
     _summarize(instance, run, step, resolution.elapsed, record)
 
     if stretched := method.depends_on_horizon(at.horizon):
+        record.note(names.STRETCHED, "yes")
         record.inapplicable[names.FIT] = _STRETCHED
     else:
         _fit(run, instance.accuracy, record)
@@ -75,6 +76,9 @@ def run_stages(point: Point, prepare: Callable[[Problem, int], Prepared]) -> Poi
     if isinstance(method, LinearMethod):
         constants = Constants(instance, method.recurrence(at.horizon, step, instance))
         _check_law(method.law(constants), constants, run, point, spectrum_fit, record)
+        if run.diverged:
+            limit = method.step_size_limit(instance, at.horizon, at.step_size)
+            record.add({names.STEP_LIMIT: limit})
         for bound in method.guarantees(constants):
             _check_bound(bound, constants, run, record)
 
@@ -254,6 +258,7 @@ def _check_law(
                 record.note(names.REGIME, regime(law, asymptote, constants, ended))
         laws = point.problem.power_laws(point.at)
         if laws is None:
+            record.add({names.CROSSOVER_PREDICTED: law.finite_crossover(constants)})
             if spectrum_fit is None or not isinstance(constants.problem, Spectrum):
                 raise Inapplicable("the problem has no power-law spectrum")
             laws = PowerLaws.measured(spectrum_fit, constants.problem.dim)

@@ -25,12 +25,13 @@ LAST, AVERAGE, BEST = "optimize/last", "optimize/average", "optimize/best"
 POPULATION, STANDARD_ERROR = "optimize/population", "optimize/standard_error"
 STEP, FEEDBACK, ENGINE = "optimize/step", "optimize/feedback", "optimize/engine"
 INITIAL_GAP, FINAL_GAP = "optimize/initial_log10_gap", "optimize/final_log10_gap"
-TREND_FROM = "optimize/trend_from"
+TREND_FROM, STRETCHED = "optimize/trend_from", "optimize/stretched"
 RISK, FINAL_RISK = "optimize/risk", "optimize/final_log10_risk"
 EXPECTED_RISK = "optimize/expected_risk"  # It is absent where the risk is a mean over draws.
 DRAWN_GAP, DRAWN_RISK = "optimize/drawn_gap", "optimize/drawn_risk"
 OUTPUTS = {"last": LAST, "average": AVERAGE, "best": BEST}
 LAST_DISTANCE, STEP_TAKEN = "optimize/last_distance", "optimize/step_taken"
+STEP_LIMIT = "optimize/step_size_limit"
 
 # Stage 3 fits the curve.
 FIT, EXPONENT, KNEE = "fit/outcome", "fit/exponent", "fit/knee"

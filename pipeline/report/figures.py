@@ -32,6 +32,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "rings": {"linestyle": "none", "marker": "o", "markersize": 5.5, "markerfacecolor": "none"},
     "path": {"linewidth": 1.0, "marker": "o", "markersize": 2.8, "markeredgewidth": 0},
     "faint": {"linewidth": 0.6, "alpha": 0.35, "zorder": 1},
+    "squares": {"linestyle": "none", "marker": "s", "markersize": 8, "markeredgewidth": 0},
 }
 _RC: dict[Any, Any] = {
     "text.parse_math": False,  # A user's `$` stays a dollar sign.
@@ -79,8 +80,8 @@ def _draw(chart: Chart) -> Figure:
         for series in panel.series:
             line, label = _draw_series(ax, series, colours, panel.yscale == "log"), series.label
             if series.shade and not label:  # One value needs no bar.
-                value = f"{series.shade:g}" if len(shades) == 1 else "by colour"
-                label = f"measured, {chart.shade_label} {value}"
+                value = f"{series.shade:g}" if len(shades) == 1 else "see the bar"
+                label = f"measured ({chart.shade_label}: {value})"
             if label:
                 entries.setdefault(label, (series, line))
         _frame(figure, ax, panel, title_length=int(width * 14 / columns))

@@ -1,14 +1,20 @@
 """The transition on a problem that is sampled, whose exponents must be measured too."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from pipeline.aggregate import plots
 from pipeline.aggregate.analyses import transition
+from pipeline.aggregate.exponents import alpha_margin
 from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
 from pipeline.aggregate.tables import judged, keyed_table, ruling
+from pipeline.aggregate.wording import agreement, column, listing, sentences, span
 from pipeline.charts import Chart, Findings
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.constants import gap_exponent
 
 _ALPHA_TOLERANCE = 0.08
+_WIDEST = 0.25  # An interval wider than this share on either side can decide nothing.
 _MEASURED = {
     "alpha": (names.ALPHA, names.ALPHA_PREDICTED),
     "beta": (names.BETA, names.BETA_PREDICTED),
@@ -46,10 +52,21 @@ def analyse(results: Results) -> Findings:
     )
     ridges = transition.analyse(results)
     return Findings(
-        "The scaling law on a sampled problem",
-        "Does ridge regression on random features follow the law of the power-law model?",
+        f"The scaling law on {listing(str(r.keys['problem']) for r in results) or 'a sample'}",
+        "Does ridge regression on a sample of data follow the law of the power-law model?",
         {"spectrum": table, **ridges.tables},
-        [spectra, *ridges.charts],
+        [*ridges.charts[:1], spectra, *ridges.charts[1:]],
+        sentences(ridges.answer, _exponents(table.rows)),
+        ridges.formulas,
+        ridges.symbols,
+    )
+
+
+def _exponents(rows: Sequence[Mapping[str, Any]]) -> str:
+    measured, judged_rows = column(rows, "alpha"), [r for r in rows if r["alpha_predicted"]]
+    return sentences(
+        measured and f"The eigenvalues decay with α = {span(measured)}.",
+        judged_rows and agreement(judged_rows, "that is the kernel's α", False),
     )
 
 
@@ -61,13 +78,11 @@ def _row(result: PointResult) -> Row:
         row[f"{name}_predicted"] = result.metrics.get(prediction)
     measured = row["beta"] is not None
     row["spectrum_exponent"] = gap_exponent(row["alpha"], row["beta"]) if measured else None
-    objection = result.remarks.get(names.POWER_LAW, "the problem is not quadratic")
-    if objection != "yes":
+    if (objection := result.remarks.get(names.POWER_LAW, "the problem is not quadratic")) != "yes":
         return row | ruling(Verdict.INSUFFICIENT, objection)
-    if row["alpha_predicted"] is None:
+    if (law := row["alpha_predicted"]) is None:
         return row | ruling(None)
-    law = row["alpha_predicted"]
-    outcome = judged(row["alpha"], law, _ALPHA_TOLERANCE * law)
-    if outcome["verdict"] == Verdict.MISMATCH and row["alpha_low"] <= law <= row["alpha_high"]:
+    if alpha_margin(result) > _WIDEST * law:
         return row | ruling(Verdict.INSUFFICIENT, "the sample is too small to pin α down")
+    outcome = judged(row["alpha"], law, max(_ALPHA_TOLERANCE * law, alpha_margin(result)))
     return row | ruling(outcome["verdict"], outcome["reason"])

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from math import lgamma
 
 import numpy as np
+from scipy.optimize import brentq
 
-from pipeline.numerics import LOG_2, Floats, log, log_sum
+from pipeline.numerics import LOG_2, Floats, exp, log, log_sum
 from pipeline.records import Inapplicable, Spectrum
 from pipeline.records.panels import step_sums
 from pipeline.theory.constants import Constants, PowerLaws
@@ -53,7 +54,7 @@ class DescentLaw(_Flow):
     source = "Bach, Scaling laws of optimization"
     condition_exponent = 1.0
     stability_limit = 2.0
-    has_transition = True
+    is_classical = True
 
     def settling(self, step_size: float) -> float:
         return 15 / min(max(2 - step_size, 1e-30), 1)
@@ -63,12 +64,30 @@ class DescentLaw(_Flow):
             raise Inapplicable("it needs step_size < 2")
         super().require(constants, omega)
 
+    def finite_crossover(self, constants: Constants) -> float | None:
+        """A sample lacks the deep modes through which a weak ridge acts, so it crosses late."""
+        spectrum, horizon = constants.problem, constants.recurrence.horizon
+        if not isinstance(spectrum, Spectrum):
+            return None
+        log_rates = (
+            math.log(2 * constants.step_size * horizon / spectrum.top) + spectrum.log_eigenvalue
+        )
+        log_shares = spectrum.log_target - exp(log_rates)
+
+        def excess(log_z: float) -> float:
+            left = log_sum(log_shares + log_rates - np.logaddexp(log_rates, log_z))
+            return float(left) - math.exp(log_z) - float(log_sum(log_shares)) + LOG_2
+
+        if not excess(-100) > 0 > excess(0):
+            return None
+        return math.exp(brentq(excess, -100, 0)) / (2 * constants.step_size)
+
 
 @dataclass(frozen=True)
 class ScheduledLaw(_Flow):
     """Without momentum only Σγ_t counts. From step `delay` on, γ_t is γ · scale · t^−power.
 
-    An `annealed` schedule is stretched to its horizon, and `scale` is then its mean.
+    If the schedule is stretched to its horizon, `scale` is its mean.
     """
 
     name = "scheduled"
@@ -77,11 +96,6 @@ class ScheduledLaw(_Flow):
     scale: float
     power: float | None = 0.0  # It is None if the steps follow no power law below 1.
     delay: float = 1.0
-    annealed: bool = False
-
-    @property
-    def depends_on_horizon(self) -> bool:
-        return self.annealed
 
     def settling(self, step_size: float) -> float:
         overshooting = (step_size * self.scale / 1.9) ** (1 / max(self.power or 0, 0.05))
