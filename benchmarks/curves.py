@@ -39,7 +39,9 @@ class Score(NamedTuple):
         misses = band.value / observed
         error = np.sqrt(np.mean(np.log(misses) ** 2)) if squared else np.abs(misses - 1).mean()
         covered = np.mean((band.low <= observed) & (observed <= band.high))
-        return cls(error, covered, np.median((band.high - band.low) / band.value) / 2)
+        return cls(
+            float(error), float(covered), float(np.median((band.high - band.low) / band.value)) / 2
+        )
 
 
 def extrapolation(file: Path) -> Iterator[Line]:

@@ -97,7 +97,7 @@ def measured_points(
     check_steps(known, floats, "losses")
     seen = known <= (math.inf if question.stop is None else question.stop)
     measure = Measure.of(known[seen], floats[seen], question.accuracy)
-    losses = np.ma.masked_array(measure.flip(floats), np.ma.getmask(values))  # type: ignore[arg-type]
+    losses = np.ma.masked_array(measure.flip(floats), np.ma.getmask(values))
     may_jump = rates is not None and rates.raised_again
     return measure, usable_points(known, losses, question.start, question.stop, may_jump=may_jump)
 

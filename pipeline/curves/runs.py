@@ -113,7 +113,7 @@ def analyse_runs(logged: dict[str, tuple[Points, Rates]]) -> JointFitting:
         others = [other for other in runs.values() if other is not run]
         blind = fit_schedule_law(others) if others and place < _HELD_OUT else None
         checks.append(RunCheck(name, _error(law, run), _error(blind, run) if blind else None))
-        found.append(_off_the_law(name, law, run) or (blind and _unforeseen(name, blind, run)))
+        found.append(_off_the_law(name, law, run) or _unforeseen(name, blind, run))
     objections = [objection for objection in found if objection]
     result = RunsFit(
         law=law.formula,
@@ -156,7 +156,9 @@ def _off_the_law(name: str, law: ScheduleLaw, run: Run) -> Objection | None:
     )
 
 
-def _unforeseen(name: str, blind: ScheduleLaw, run: Run) -> Objection | None:
+def _unforeseen(name: str, blind: ScheduleLaw | None, run: Run) -> Objection | None:
+    if blind is None:
+        return None
     value, low, high = (part[0] for part in blind.at(run.curve.steps[-1:], run.rates))
     smooth, jitter = misfit(run.curve, partial(blind.losses, rates=run.rates))
     if smooth <= max(CLOSE, (high - low) / value / 2) + 2 * jitter:

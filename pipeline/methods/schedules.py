@@ -9,6 +9,7 @@ from pipeline.methods.base import LinearMethod
 from pipeline.numerics import Floats
 from pipeline.records import Coefficients
 from pipeline.settings import number
+from pipeline.theory.schedules import step_factor
 
 Schedule: TypeAlias = Literal[
     "constant", "inverse_sqrt", "inverse", "power", "linear", "cosine", "wsd"
@@ -46,16 +47,7 @@ class Scheduled(LinearMethod):
         [0.5, 1.0, 1.0, 0.75, 0.5, 0.25]
         """
         warmup = self.warmup * horizon if self.warmup < 1 else self.warmup
-        left = horizon - t + 1
-        decay: float | Floats = 1.0
-        if self.schedule in ("linear", "cosine"):
-            share = np.minimum(left / max(horizon - warmup, 1), 1)
-            decay = share if self.schedule == "linear" else np.sin(np.pi / 2 * share) ** 2
-        elif self.schedule == "wsd":
-            decay = np.minimum(left / (self.cooldown * horizon), 1)
-        elif power := {"inverse_sqrt": 0.5, "inverse": 1, "power": self.power}.get(self.schedule):
-            decay = (np.maximum(t / warmup, 1) if warmup > 1 else t) ** -power
-        return decay * np.minimum(t / warmup, 1) if warmup > 1 else decay
+        return step_factor(self.schedule, t, horizon, warmup, self.cooldown, self.power)
 
 
 def growing_momentum(t: Floats, r: float) -> Floats:

@@ -1,14 +1,8 @@
 """The shapes of the named schedules, for the methods that follow them and the runs that did."""
 
-from typing import Literal, TypeAlias
-
 import numpy as np
 
 from pipeline.numerics import Floats
-
-Schedule: TypeAlias = Literal[
-    "constant", "inverse_sqrt", "inverse", "power", "linear", "cosine", "wsd"
-]
 
 
 def step_factor(

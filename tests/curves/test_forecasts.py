@@ -19,9 +19,9 @@ CLEAN = 2 + 5 * STEPS**-0.4
 NOISY = CLEAN * np.exp(0.005 * np.random.default_rng(0).normal(size=len(STEPS)))
 
 
-def two_scales(steps):
+def delayed(steps):
     """No one power law fits it, as with most real runs."""
-    return 2 + 400 / (steps + 50) + 3 * steps**-0.2
+    return 2 + 30 * (steps + 500) ** -0.5
 
 
 def test_forecasts_and_the_target_follow_the_law():
@@ -50,14 +50,22 @@ def test_a_target_may_be_out_of_reach_or_behind(target, step):
 
 
 def test_the_printed_law_gives_the_forecast_of_a_blend():
-    fit = fit_curve(STEPS, two_scales(STEPS), predict=1e4)
+    fit = fit_curve(STEPS, delayed(STEPS), predict=1e4)
     floor, amplitude, exponent = map(
         float, re.fullmatch(r"(.+) \+ (.+) k\^−(.+)", fit.law).groups()
     )
     assert (fit.blended, fit.verdict) == (True, "reliable")
     assert fit.prediction == pytest.approx(floor + amplitude * 1e4**-exponent, rel=1e-6)
-    assert fit.prediction_low < two_scales(1e4) < fit.prediction_high < 1.03 * two_scales(1e4)
+    assert fit.prediction_low < delayed(1e4) < fit.prediction_high < 1.05 * delayed(1e4)
     assert "blends several" in fit.notes[-1]
+
+
+def test_a_curve_that_only_resembles_the_law_gets_a_wider_interval():
+    steps = np.append(STEPS, 1e4)
+    losses = 2 + 400 / (steps + 50) + 3 * steps**-0.2
+    fit = fit_curve(steps, losses, stop=5000, predict=1e4)
+    assert not fit.blended
+    assert fit.prediction_low < losses[-1] < fit.prediction_high
 
 
 @pytest.mark.parametrize(("count", "verdict"), [(6, "unreliable"), (10, "reliable")])

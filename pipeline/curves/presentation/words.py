@@ -99,11 +99,7 @@ def schedule_tables(options: Sequence[Option]) -> dict[str, Table]:
     if not options:
         return {}
     best = options[0]
-    rows = [
-        {"schedule": each.schedule, "loss": each.loss, "low": each.low, "high": each.high}
-        | {"behind": each.loss - best.loss}
-        for each in options
-    ]
+    rows = [asdict(each) | {"behind": each.loss - best.loss} for each in options]
     columns = {"schedule": "Schedule", "loss": "Final loss", "low": "Low", "high": "High"}
     caption = "The schedules share most of their errors, so their order is surer than each loss."
     rates = best.learning_rates

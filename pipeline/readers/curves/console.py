@@ -90,7 +90,7 @@ def _row(line: str) -> dict[str, str]:
 
 def _one_counter(frame: pd.DataFrame) -> pd.DataFrame:
     """nanoGPT calls the step `iter` on some lines, and `step` on others."""
-    counters = [name for name in frame if axes.is_counter(name) and not axes.is_epoch(name)]
+    counters = [name for name in frame.columns if axes.is_counter(name) and not axes.is_epoch(name)]
     if len(counters) < 2 or frame[counters].notna().sum(axis=1).max() > 1:
         return frame
     steps = frame[counters].bfill(axis=1)[counters[0]]

@@ -47,7 +47,8 @@ def _scalars(file: Path, notes: list[str]) -> Iterator[tuple[str, float, int, fl
     from tensorboard.compat.proto.event_pb2 import Event
     from tensorboard.util.tensor_util import make_ndarray
 
-    unread, plugins = file.stat().st_size, {}
+    unread = file.stat().st_size
+    plugins: dict[str, str] = {}
     for record in RawEventFileLoader(str(file.absolute())).Load():
         unread -= len(record) + _FRAME
         event = Event.FromString(record)
