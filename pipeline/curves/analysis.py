@@ -110,7 +110,8 @@ def analyse(
     first, last = map(float, curve.steps[[0, -1]])
     if measure.best:
         notes.append(
-            f"the values are accuracies: the law is of the error, {measure.best:g} less each"
+            f"the law is of the error, {measure.best:g} less the accuracy; "
+            "forecasts and the target are accuracies"
         )
     ahead = outlook(rates, last, question.plan)
     fit, method = _fitted(curve, question, ahead.rates, notes)

@@ -14,7 +14,6 @@ from pipeline.curves.runs import JointFitting, RunsFit
 from pipeline.curves.scheduled import Scheduled
 from pipeline.curves.target import Arrival, arrival
 from pipeline.curves.verdict import Objection, unseen_rates
-from pipeline.errors import InputError
 from pipeline.records import Verdict
 
 
@@ -37,13 +36,13 @@ class Planned:
     objection: Objection | None
 
 
-def best_rest(fitting: Fitting, budget: float | None) -> list[Option]:
-    """The ways for one run to go on. There are none unless it has shown what a lower rate does."""
+def best_schedules(fitting: Fitting, budget: float | None) -> list[Option]:
+    """The schedules for a new run. There are none unless this one has shown what a lower rate does."""
     fit = fitting.forecaster
     if not budget or not isinstance(fit, Scheduled) or fitting.measure.best:
         return []
     past = fit.rates.until(fit.last)
-    return [] if past.steady else planning.best_schedules(fit.fitted, [past], budget, past)
+    return [] if past.steady else planning.best_schedules(fit.fitted, [past], budget)
 
 
 def choices(joint: JointFitting, question: Question, budget: float | None) -> Choices:
@@ -79,8 +78,7 @@ def planned_run(joint: JointFitting, question: Question) -> Planned | None:
         plan = replace(plan, final=lowest) if plan.final is None else plan
         ahead = outlook(first.rates, float(first.curve.steps[-1]), plan)
         ahead = replace(ahead, clause=f"that is for {name}, where {ahead.clause}")
-    if ahead.rates is None:
-        raise InputError("the schedule has no rates")
+    assert ahead.rates
     last = max(float(run.curve.steps[-1]) for run in joint.runs.values())
     start = min(run.start for run in joint.runs.values())
     course = Scheduled(joint.law, ahead.rates, start, last)

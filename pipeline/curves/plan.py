@@ -117,14 +117,14 @@ def _rest_of(past: Rates | None, last: float, plan: Plan) -> Outlook:
     rates, now, start = named(whole), float(past.at(last)), ""
     if abs(rates.at(last) - now) > _SAME * past.peak:
         start, whole = f" from step {last:,.10g} on", replace(plan, peak=plan.peak or now)
-        rates = from_here(whole, last)
+        rates = _from_here(whole, last)
     to = f" to {whole.final or 0:.3g} at step {end:,.10g}" if ends else ""
     return Outlook(
         past.then(rates.steps, rates.values), f"the rate follows a {shape} schedule{start}{to}", end
     )
 
 
-def from_here(plan: Plan, last: float) -> Rates:
+def _from_here(plan: Plan, last: float) -> Rates:
     """The shape, with its peak at step `last`. Only the rates after that step have a meaning."""
     if plan.schedule not in ENDING or not plan.total or plan.total == last:
         return named(replace(plan, warmup=max(last, 1)))

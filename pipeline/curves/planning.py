@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.curves.plan import Plan, cooldown, from_here, named
+from pipeline.curves.plan import Plan, cooldown, named
 from pipeline.curves.rates import Rates
 from pipeline.curves.schedule_law import ScheduleLaw
 from pipeline.errors import InputError
@@ -40,47 +40,34 @@ def cooldowns(
     return options
 
 
-def best_schedules(
-    law: ScheduleLaw, seen: Sequence[Rates], budget: float, past: Rates | None = None
-) -> list[Option]:
-    """The common schedules, each at its best, from the lowest final loss to the highest.
-
-    They start from step 0 with the warm-up of the runs, or else they go on from `past`.
-    """
-    highest = max(seen, key=lambda rates: rates.peak)
-    start = float(past.steps[-1]) if past else highest.warm
-    if not start < budget < 1e100:
-        since = f"the run's {start:,.10g} steps" if past else f"the warm-up's {start:,.10g} steps"
-        raise InputError(f"the budget must be finite, and more than {since}, not {budget:g}")
-    lowest = min(rates.lowest for rates in seen)
-    peaks = [float(past.values[-1])] if past else sorted({rates.peak for rates in seen})
-    end = np.array([budget])
-
-    def rates_of(plan: Plan) -> Rates:
-        if past is None:
-            return named(plan).until(budget)
-        rest = from_here(plan, start)
-        return past.then(rest.steps, rest.values).until(budget)
+def best_schedules(law: ScheduleLaw, seen: Sequence[Rates], budget: float) -> list[Option]:
+    """New runs under the common schedules, each at its best, from the lowest final loss up."""
+    warmup = max(seen, key=lambda rates: rates.peak).warm
+    if not warmup < budget < 1e100:
+        raise InputError(
+            f"the budget must be finite, and more than the warm-up's {warmup:,.10g} steps, "
+            f"not {budget:g}"
+        )
+    lowest, peaks = min(rates.lowest for rates in seen), sorted({rates.peak for rates in seen})
 
     def best(shape: str, shares: Sequence[float] = (0,), bends: Sequence[float] = (1,)) -> Option:
-        plan = Plan(shape, budget, highest.warm, final=lowest)
-        lengths = {min(share * budget, budget - start) for share in shares}
+        lengths = sorted({min(share * budget, budget - warmup) for share in shares})
         plans = [
-            replace(plan, peak=peak, cooldown=length or None, bend=bend)
-            for peak, length, bend in itertools.product(peaks, sorted(lengths), bends)
+            Plan(shape, budget, warmup, length or None, peak, lowest, bend)
+            for peak, length, bend in itertools.product(peaks, lengths, bends)
+            if peak > lowest or shape == "constant"
         ]
-        plan = min(plans, key=lambda plan: law.losses(end, rates_of(plan))[0])
-        name = shape if len(peaks) == 1 else f"{shape} from {plan.peak:.3g}"
+        plan = min(plans, key=lambda plan: law.losses(np.array([budget]), named(plan))[0])
+        name = shape if peaks[0] > 0.99 * peaks[-1] else f"{shape} from {plan.peak:.3g}"
         if plan.cooldown:
             bent = (
                 "linearly" if plan.bend == 1 else f"as the steps left to the power {plan.bend:g},"
             )
             name += f", falling {bent} over the last {plan.cooldown:,.0f} steps"
-        return _option(law, name, rates_of(plan))
+        return _option(law, name, named(plan).until(budget))
 
     options = [best("constant")]
     if lowest < max(peaks):
-        peaks = [peak for peak in peaks if peak > lowest]
         options += [best("linear"), best("cosine"), best("wsd", _SHARES)]
         options.append(best("wsd", _SHARES, _BENDS))
     return sorted(options, key=lambda option: option.loss)

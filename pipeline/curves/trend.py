@@ -18,6 +18,7 @@ _PINNED = 0.15  # An exponent is pinned down if it is known to this share of its
 _INEXACT = 2e-4  # No real run keeps closer to a law than this, in log loss,
 _DRIFT = 10.0  # and it strays by this many times as much over each unit of log k.
 _STRAY = 2.0  # The interval allows for this many times what the law missed by before.
+_LEVELLING = math.log(REACH) / (1 - REACH**-0.5)
 _SHARPER = 3.0  # A vaguer law still forecasts if its interval is this many times narrower,
 _SHARPER_IF_LONG, _LONG = 2.0, 100  # or this many times, once it has this many points to go by.
 
@@ -35,7 +36,8 @@ class Trend:
             return self.blend.at(steps)
         value, low, high = self.measured.at(steps)
         scatter = end_residual(self.measured.chosen.curve, self.measured.losses)[1]
-        ahead = np.maximum(np.log(steps / self.curve.steps[-1]), 0)
+        # This grows much as log k does up to a verdict's reach, and then levels off like the law.
+        ahead = _LEVELLING * np.maximum(1 - np.sqrt(self.curve.steps[-1] / steps), 0)
         inexact = min(2 * scatter, _INEXACT) * (1 + _DRIFT * ahead)
         margin = value * np.hypot(Z95 * inexact, _STRAY * self.measured.chosen.stray * ahead)
         low, high = value - np.hypot(value - low, margin), value + np.hypot(high - value, margin)

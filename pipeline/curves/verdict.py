@@ -101,9 +101,12 @@ def unseen_rates(seen: list[Rates], asked: Rates) -> Objection | None:
             "add a short run at that rate, and fit both with --one-law",
         )
     if asked.lowest < peak / _HIGHER and peak - asked.lowest > _FALL_AHEAD * (peak - lowest):
+        fall = (
+            "not been lowered" if lowest > peak / _HIGHER else f"only fallen to {lowest / peak:.0%}"
+        )
         return Objection(
-            f"the rate has not been seen below {lowest / peak:.0%} of its peak, so the gain from "
-            "lowering it further is the one that is typical of language models",
+            f"the learning rate has {fall} so far, so the gain from a decay is the one that is "
+            "typical of language models",
             "cool a copy of the run down briefly, and fit both with --one-law",
         )
     return None

@@ -13,7 +13,7 @@ from pipeline.errors import InputError
 from pipeline.readers.curves.epochs import tracked_by_epoch
 from pipeline.readers.curves.log import Entry, Log, Logged
 
-_RUN_ID = re.compile(r"[0-9a-f]{32}")
+RUN_ID = re.compile(r"[0-9a-f]{32}")
 _LARGEST = 1e308  # MLflow's SQL stores write infinity as the largest float.
 
 
@@ -35,7 +35,7 @@ def run_log(wanted: str) -> Log:
 
 def _with_id(client: MlflowClient, wanted: str) -> Run | None:
     try:
-        return client.get_run(wanted) if _RUN_ID.fullmatch(wanted) else None
+        return client.get_run(wanted) if RUN_ID.fullmatch(wanted) else None
     except MlflowException as error:
         if error.error_code != "RESOURCE_DOES_NOT_EXIST":
             raise

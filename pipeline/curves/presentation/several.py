@@ -143,14 +143,16 @@ def _chart(comparison: Comparison) -> Chart:
     end = max([end, *(1.2 * crossing.step for crossing in crossings[:_SPOKEN])])
     series = []
     for colour, (name, fit) in enumerate(fits.items()):
-        series.append(drawing.logged(fit.points.curve, fit.measure, name, colour, width=0.7))
-        forecast = drawing.banded(fit.result.at, fit.result.stop, end, "", colour)
-        if fit.result.diverged_after is None:
-            series.append(
-                replace(forecast, band=None, style="dotted") if fit.result.reasons else forecast
-            )
-        elif (after := fit.points.diverged) and len(after.steps):
-            series.append(drawing.logged(after, fit.measure, name, colour, width=0.7))
+        running = fit.result.diverged_after is None
+        series += [
+            drawing.logged(curve, fit.measure, "" if running else name, colour, width=0.8)
+            for curve in (fit.points.curve, fit.points.diverged)
+            if curve and len(curve.steps)
+        ]
+        if running:
+            forecast = drawing.banded(fit.result.at, fit.result.stop, end, name, colour)
+            doubted = replace(forecast, band=None, style="dotted")
+            series.append(doubted if fit.result.reasons else forecast)
     if crossings := [each for each in crossings if each.step <= end]:
         values = [at_step(fits[each.run].result.at, each.step).value for each in crossings]
         series.append(Series([each.step for each in crossings], values, "crossing", "rings"))

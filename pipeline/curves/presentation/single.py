@@ -132,9 +132,12 @@ def horizon(fitting: Fitting) -> float:
 def _chart(fitting: Fitting) -> Chart:
     fit, points, measure, end = fitting.result, fitting.points, fitting.measure, horizon(fitting)
     series = [drawing.logged(points.curve, measure, "logged", drawing.GREY)]
-    for curve, label in ((points.outliers, "outliers"), (points.diverged, "after the divergence")):
-        if curve and len(curve.steps):
-            series.append(drawing.logged(curve, measure, label, 3, width=1.3))
+    aside = ((points.outliers, "outliers", 3), (points.diverged, "after the divergence", 1))
+    unfitted = [
+        drawing.logged(curve, measure, label, colour, width=1.3)
+        for curve, label, colour in aside
+        if curve and len(curve.steps)
+    ]
     if test := fitting.backtest:
         early = partial(measure.at, test.early.at)
         series.append(drawing.banded(early, test.cut, fit.stop, "backtest", 4))
@@ -148,8 +151,10 @@ def _chart(fitting: Fitting) -> Chart:
         "The run, its fit and its forecast. The backtest is what the same method forecasts from "
         "the early steps alone. Bands are 95% intervals."
     )
-    late = [each for each in series if each.colour != 3]
-    panels = [drawing.whole(series, measure), drawing.close_up(late, measure, first, end)]
+    panels = [
+        drawing.whole([*series, *unfitted], measure),
+        drawing.close_up(series, measure, first, end),
+    ]
     return Chart("fit", caption, panels)
 
 

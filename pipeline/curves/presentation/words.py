@@ -83,8 +83,8 @@ def target_line(goal: str, reached: Arrival, first: float, last: float) -> str:
 def best_line(options: Sequence[Option]) -> str:
     best = options[0]
     return (
-        f"Of the schedules within the rates seen, the lowest at step {count(best.steps[-1])} is "
-        f"{best.schedule}: {interval(best.loss, best.low, best.high)}."
+        f"For a new run of {count(best.steps[-1])} steps within the rates seen, the best schedule "
+        f"is {best.schedule}: {interval(best.loss, best.low, best.high)}."
     )
 
 

@@ -83,7 +83,7 @@ def _document(fitting: Fitting, logged: Logged) -> dict[str, object]:
 
 def _single(runs: Runs, fits: dict[str, Fitting], budget: float | None) -> Answer:
     ((name, fitting),) = fits.items()
-    logged, schedules = runs.curves[name], outcomes.best_rest(fitting, budget)
+    logged, schedules = runs.curves[name], outcomes.best_schedules(fitting, budget)
     document = _document(fitting, logged) | {"schedules": [*map(asdict, schedules)]}
     page = single.page(fitting, f"Fit of {logged.name} in {runs.title}", schedules, logged.notes)
     unranked = [_NO_BUDGET] if budget and not schedules else []

@@ -85,12 +85,16 @@ def _read(source: str, arguments: argparse.Namespace) -> Log:
 
     try:
         require_existing_store()  # This comes first, as MLflow is slow to import.
-    except InputError as error:
-        raise InputError(f"{source} does not exist as a file, nor as a run: {error}") from None
+    except InputError:
+        raise InputError(
+            f"{source} does not exist. If it names a run, set MLFLOW_TRACKING_URI: there is no "
+            "MLflow store here"
+        ) from None
 
-    from pipeline.app.tracking.history import run_log
+    from pipeline.app.tracking.history import RUN_ID, run_log
 
     try:
         return run_log(source)
     except RunError as error:
-        raise RunError(f"{source} is no file, and cannot be sought as a run: {error}") from None
+        fault = RunError if RUN_ID.fullmatch(source) else InputError  # It may be a mistyped path.
+        raise fault(f"{source} does not exist, and cannot be sought as a run: {error}") from None
