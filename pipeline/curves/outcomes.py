@@ -37,7 +37,7 @@ class Planned:
 
 
 def best_schedules(fitting: Fitting, budget: float | None) -> list[Option]:
-    """The schedules for a new run. There are none unless this one has shown what a lower rate does."""
+    """The schedules for a new run. There are none unless this one has lowered its rate."""
     fit = fitting.forecaster
     if not budget or not isinstance(fit, Scheduled) or fitting.measure.best:
         return []
