@@ -11,8 +11,8 @@ from pipeline.curves.band import REACH, Forecaster, at_step
 from pipeline.curves.plan import Outlook
 from pipeline.curves.points import MIN_POINTS, Points
 from pipeline.curves.rates import Rates
-from pipeline.curves.residuals import CLOSE, OUTLYING, end_residual
-from pipeline.curves.trend import LAW_POINTS
+from pipeline.curves.residuals import CLOSE, OUTLYING, end_residual, slope
+from pipeline.curves.trend import LAW_POINTS, Trend
 from pipeline.numerics import exp
 from pipeline.records import Curve, Estimate
 
@@ -20,6 +20,7 @@ VAGUE = 0.15  # A forecast that may be off by this share of the latest loss says
 _LOST_SHARE = 0.01  # This share of the points may lack a logarithm.
 _FALL_AHEAD = 3.0  # The rate may fall this many times as far as it has been seen to.
 _HIGHER = 1.05  # It may rise this far above its peak.
+_STEEPER = 1.6  # A decay makes the last fifth of a run this many times steeper than its middle.
 _GO_ON = "let the run go on to twice its length, and fit it again"
 
 
@@ -71,6 +72,7 @@ def objections(
         _lost_points(points),
         None if fit.falls else _not_falling(),
         _left_law(points, fit),
+        _hidden_decay(fit) if outlook.rates is None else None,
         _failed(test),
         _unknown_rates(outlook),
         outlook.rates and unseen_rates([outlook.rates.until(last)], outlook.rates),
@@ -138,6 +140,20 @@ def _left_law(points: Points, fit: Forecaster) -> Objection | None:
     return Objection(
         f"the last points lie far {'above' if residual > 0 else 'below'} the fitted curve",
         "find out what changed there, and fit the part before it with --stop",
+    )
+
+
+def _hidden_decay(fit: Forecaster) -> Objection | None:
+    if not isinstance(fit, Trend) or not fit.blended:
+        return None
+    (early, early_error), (late, late_error) = (
+        slope(fit.curve, *shares) for shares in ((0.3, 0.75), (0.8, 1.0))
+    )
+    if not late + OUTLYING * math.hypot(early_error, late_error) < _STEEPER * min(early, 0):
+        return None
+    return Objection(
+        "the loss falls faster at the end than before, as it does while a learning rate decays",
+        "log the learning rate, or name its schedule with --schedule",
     )
 
 

@@ -134,6 +134,11 @@ def test_a_constant_rate_is_assumed_to_stay_and_says_little_of_a_cooldown():
     )
 
 
+def test_a_cooldown_that_is_not_logged_is_suspected():
+    steps, losses, _ = run("wsd")
+    assert "falls faster at the end" in " ".join(fit_curve(steps, losses).reasons)
+
+
 def test_a_loss_that_ignores_its_rate_is_fitted_in_steps():
     steps, rates = np.arange(1.0, 2001), rates_of("linear", 3000)[:2000]
     fit = fit_curve(steps, 2 + 5 * steps**-0.5, learning_rates=rates, predict=2500)

@@ -1,6 +1,7 @@
 """Which column of a table counts the steps, and which tells the time."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -26,16 +27,19 @@ _NEVER = 1e15  # Trainers write the largest integer where a run has no planned e
 _CLOCK_RANGES = ((1e9, 4e9), (1e12, 4e12))  # seconds and milliseconds since 1970
 
 
+@lru_cache(maxsize=1024)  # A console log asks about the same names on every line.
 def is_axis(name: str) -> bool:
     """Whether a name is that of a count of steps or of a clock, perhaps after a run's name."""
     own = _own(name)
     return is_counter(name) or bool(_CLOCK_NAME.fullmatch(own) or _PLANNED_NAME.fullmatch(own))
 
 
+@lru_cache(maxsize=1024)
 def is_counter(name: str) -> bool:
     return any(pattern.fullmatch(_own(name)) for pattern in _STEP_NAMES)
 
 
+@lru_cache(maxsize=1024)
 def is_epoch(name: str) -> bool:
     return bool(_EPOCH_NAME.fullmatch(_own(name)))
 
@@ -56,7 +60,8 @@ def planned_end(table: FileTable, counter: str, rows: NDArray[np.intp]) -> float
 def holds_epochs(table: FileTable, name: str) -> bool:
     """By its name, or because a column of epochs has the same values."""
     twins = (table.frame[[name, other]].dropna() for other in table.frame if is_epoch(str(other)))
-    return is_epoch(name) or any(len(twin) and twin.nunique(axis=1).eq(1).all() for twin in twins)
+    same = (len(twin) and twin.iloc[:, 0].equals(twin.iloc[:, 1]) for twin in twins)
+    return is_epoch(name) or any(same)
 
 
 def is_from_a_tracker(table: FileTable) -> bool:

@@ -28,7 +28,7 @@ _LEAST_VALUES = 3
 
 def parse_console(text: str, decimal: str | None) -> FileTable | None:
     """A row for each line that names a step, or None if the text names no loss or accuracy."""
-    lines = text.splitlines()
+    lines = text.replace("\xa0", " ").split("\n")
     # Neighbouring lines are sampled together, as a log may take several lines for each step.
     starts = range(0, len(lines), max(len(lines) // 20, _SAMPLE // 20))
     if not _names_a_curve(line for at in starts for line in lines[at : at + _SAMPLE // 20]):

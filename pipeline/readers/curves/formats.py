@@ -113,7 +113,8 @@ def _from_json(content: Any) -> FileTable:
     entries = [entry for entry in content if not _is_summary(entry)]
     entries = entries if 2 * len(entries) >= len(content) else content
     frame = pd.json_normalize(entries)
-    frame = frame.loc[:, ~frame.map(lambda cell: isinstance(cell, list)).any()]
+    nested = [name for name, cells in frame.items() if list in set(map(type, cells))]
+    frame = frame.drop(columns=nested)
     if isinstance(planned, int | float):
         frame[axes.planned_name("step")] = planned
     notes = ("left out the summary of the whole run",) if len(entries) < len(content) else ()

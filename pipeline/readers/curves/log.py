@@ -84,6 +84,9 @@ class Log:
         if not all(_proportional(rates[0], other) for other in rates[1:]):
             choice = f"choose one of {list_names(found)} with --lr-column"
             return logged.noting(f"left out the learning rates, which differ: {choice}")
+        if rates and not _on_one_axis(logged, rates[0]):
+            doubt = f"left out {found[0]!r}, whose steps are not those of the loss"
+            return logged.noting(f"{doubt}: name it with --lr-column to use it")
         return _with_rates(logged, rates[0]) if rates else logged
 
     @property
@@ -110,6 +113,12 @@ def _with_rates(logged: Logged, rates: Logged) -> Logged:
         return logged.noting(f"left out the learning rate {rates.name!r}, which is not positive")
     rates = Logged(rates.name, rates.steps[known], rates.values[known])
     return replace(logged, rates=rates).noting(f"the learning rate is {rates.name!r}")
+
+
+def _on_one_axis(logged: Logged, rates: Logged) -> bool:
+    """A tracker lets the loss count epochs while the rate counts batches, or the other way."""
+    ends = sorted((logged.steps.max(), rates.steps.max()))
+    return bool(ends[1] <= 2 * ends[0] or np.ptp(rates.values) == 0)
 
 
 def _proportional(first: Logged, second: Logged) -> bool:

@@ -134,7 +134,8 @@ def _holds_numbers(table: FileTable, name: str) -> bool:
     if _METRIC_LABEL.fullmatch(plain(name)) or _RUN_LABEL.fullmatch(plain(name)):
         return False
     # Nor does a wrapping, as in tensor(0.5).
-    wrapped = "loss" in plain(name) and column.astype(str).str.contains(r"\d\.\d").any()
+    wanted = "loss" in plain(name) or names.is_rate(name)
+    wrapped = wanted and column.astype(str).str.contains(r"\d\.\d").any()
     return bool(wrapped or len(words_among_numbers(column)))
 
 

@@ -15,6 +15,7 @@ from pipeline.errors import InputError
 
 STEPS = list(range(100, 2100, 100))
 LOSSES = [round(2 + 50 * step**-0.5, 4) for step in STEPS]
+RAMP = [count / 1000 for count in range(1, 21)]
 
 
 def lines(row, header=None, steps=STEPS, losses=LOSSES):
@@ -204,10 +205,10 @@ def test_the_learning_rate_is_found_or_asked_for(read):
     assert "--lr-column" in read(differing).notes[-1]
     assert same(read(differing, rates="lr-Adam").rates, STEPS, RAMP)
     assert read(differing, rates="none").rates is None
-    assert read(lines("{k},{y},0.0000", "step,loss,lr")).rates is None
-
-
-RAMP = [count / 1000 for count in range(1, 21)]
+    for row in ("{k},{y},0.0000", "{k},{y},[0.{n}]"):
+        assert "left out the learning rate" in read(lines(row, "step,loss,lr")).notes[-1]
+    by_batch = lines("loss,{n},{y}\nlr,{k},0.{n}", "key,step,value")
+    assert "steps are not those of the loss" in read(by_batch).notes[-1]
 
 
 def test_a_metric_or_a_pattern_chooses_it_in_every_run(read_all):
