@@ -20,7 +20,7 @@ VAGUE = 0.15  # A forecast that may be off by this share of the latest loss says
 _LOST_SHARE = 0.01  # This share of the points may lack a logarithm.
 _FALL_AHEAD = 3.0  # The rate may fall this many times as far as it has been seen to.
 _HIGHER = 1.05  # It may rise this far above its peak.
-_STEEPER = 1.6  # A decay makes the last fifth of a run this many times steeper than its middle.
+_STEEPER = 1.6  # A decay makes the end of a run this many times steeper than its middle.
 _GO_ON = "let the run go on to twice its length, and fit it again"
 
 
@@ -146,10 +146,10 @@ def _left_law(points: Points, fit: Forecaster) -> Objection | None:
 def _hidden_decay(fit: Forecaster) -> Objection | None:
     if not isinstance(fit, Trend) or not fit.blended:
         return None
-    (early, early_error), (late, late_error) = (
-        slope(fit.curve, *shares) for shares in ((0.3, 0.75), (0.8, 1.0))
-    )
-    if not late + OUTLYING * math.hypot(early_error, late_error) < _STEEPER * min(early, 0):
+    early, early_error = slope(fit.curve, 0.3, 0.75)
+    ends = (slope(fit.curve, start, 1.0) for start in (0.8, 0.93))
+    least = _STEEPER * min(early, 0)
+    if all(late + OUTLYING * math.hypot(early_error, error) >= least for late, error in ends):
         return None
     return Objection(
         "the loss falls faster at the end than before, as it does while a learning rate decays",
