@@ -82,14 +82,26 @@ def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
     assert cli(*later, "output_dir=later").returncode == 0
     (tmp_path / "data.csv").write_text("x,z,price\n3,10,200\n4,3,310\n2,30,120\n5,8,390\n")
     assert cli("forecast", "data.csv", "--target", "price").returncode == 0
+    rows = (f"{step},{1 + step**-0.5}" for step in range(1, 300))
+    (tmp_path / "loss.csv").write_text("\n".join(["step,loss", *rows]))
+    assert cli("fit", "loss.csv").returncode == 0
     expect.set_options(timeout=90_000)
     with start("ui", f"--port={free_port()}", cwd=tmp_path) as ui:
         try:
             wait_until(lambda: "Ctrl-C" in ui.stderr.readline() or ui.poll() is not None)
-            links = [ui.stdout.readline().rsplit(": ", 1) for _ in range(10)]
+            links = [ui.stdout.readline().rsplit(": ", 1) for _ in range(12)]
             labels = [label.split()[0] for label, _ in links]
             sweep = ["Table", "Curves", "Report"]
-            assert labels == [*sweep, *sweep, "Tables", "Overlay", "Table", "data.csv"]
+            assert labels == [
+                *sweep,
+                *sweep,
+                "Tables",
+                "Overlay",
+                "Table",
+                "loss.csv",
+                "Table",
+                "data.csv",
+            ]
             checks = [
                 partial(shows_runs, names=["λk=1"], column="bounds/tightest_log10_slack"),
                 partial(shows_curves, count=2, charts=2),
@@ -99,6 +111,8 @@ def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
                 partial(shows_report, title="transition"),
                 partial(shows_runs, names=["λk=1", "α=2 λk=10"], column="Experiment Name"),
                 partial(shows_curves, count=8, charts=2),
+                partial(shows_runs, names=["loss.csv"], column="fit/"),
+                partial(shows_report, title="loss.csv"),
                 partial(shows_runs, names=["data.csv"], column="forecast/"),
                 partial(shows_report, title="data.csv"),
             ]
