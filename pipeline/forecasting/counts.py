@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from pipeline.problems.user.quadratic import MAX_EXACT, Quadratic
 from pipeline.records import Spectrum
 from pipeline.settings import MAX_HORIZON
 from pipeline.spectra.bracket import Bracket, Probe
+from pipeline.spectra.coarsening import coarsened
 from pipeline.spectra.lanczos import MAX_STEPS
 from pipeline.theory.constants import Constants
 
@@ -35,6 +37,12 @@ class Count(NamedTuple):
     @property
     def exact(self) -> bool:
         return self.low == self.high == self.value
+
+    @classmethod
+    def around(cls, value: int, *others: int, margin: float, bounded: bool = True) -> "Count":
+        """An estimate, in a bracket that holds the other estimates and this factor more."""
+        low, high = min([value, *others]) / margin, max([value, *others]) * margin
+        return cls(value, max(math.floor(low), 1), math.ceil(high) if bounded else None)
 
 
 def constants(spectrum: Spectrum, optimizer: str) -> Constants:
@@ -56,10 +64,7 @@ def count(bracket: Bracket, optimizer: str, epsilon: float) -> Count:
         certain = literal and bracket.complete and bracket.rounding * value**3 < 0.5
         return Count(value, value, value) if certain else Count(value, None, None)
 
-    def crossing(left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> int:
-        odds, goal = log_odds(left, gone, step_size), math.log(epsilon) - math.log1p(-epsilon)
-        return first_step(lambda step: odds(step) <= goal) or _NEVER
-
+    crossing = partial(descent_count, epsilon)
     value = crossing(gauss, gauss)
     if not bracket.products:
         return Count(value, value, value)
@@ -71,6 +76,12 @@ def count(bracket: Bracket, optimizer: str, epsilon: float) -> Count:
     high = max(crossing(radau, gauss, 1 / (1 + bracket.top_error / gauss.smoothness)), value)
     doubt = bracket.rounding * high
     return Count(value, low, high + round(high * doubt / (1 - doubt)) if doubt < 0.5 else None)
+
+
+def descent_count(epsilon: float, left: Spectrum, gone: Spectrum, step_size: float = 1.0) -> int:
+    """Gradient descent's count at the step `step_size`/(L + λ); `log_odds` explains the spectra."""
+    odds, goal = log_odds(left, gone, step_size), math.log(epsilon) - math.log1p(-epsilon)
+    return first_step(lambda step: odds(step) <= goal) or _NEVER
 
 
 def first_step(reached: Callable[[float], bool]) -> int | None:
@@ -88,6 +99,7 @@ def first_step(reached: Callable[[float], bool]) -> int | None:
 
 def relative_gap(spectrum: Spectrum, optimizer: str, steps: Floats) -> Floats:
     """log(a_k/a₀) at increasing steps from 1 on, to the accuracy of a figure."""
+    spectrum = coarsened(spectrum) if oscillates(optimizer) else spectrum
     early = steps[steps <= 1000] if oscillates(optimizer) else steps
     run = METHODS[optimizer].run(spectrum, 1 / spectrum.smoothness, np.append(0, early), 0)
     late = _late_gaps(spectrum, optimizer, steps[len(early) :])
@@ -105,6 +117,7 @@ def _first_dip(spectrum: Spectrum, optimizer: str, goal: float) -> tuple[int, bo
             if (below := np.flatnonzero(gaps <= goal)).size:
                 return int(stepper.done - len(gaps) + below[0] + 1), True
     # Many modes cost more to sum, but their ripples cancel, so a coarser scan finds the crossing.
+    spectrum = coarsened(spectrum)
     points = int(np.clip(1e6 // spectrum.dim, 3, 256))
     low, high = float(literal), literal * _SCAN_SPAN
     while high - low > max(1, 1e-12 * high):
@@ -129,14 +142,21 @@ def solve(problem: Quadratic, request: Request, journal: Journal) -> Bracket:
         )
     if request.method == "exact" or (request.method == "auto" and problem.is_small):
         spectrum = problem.decompose(request.ridge, request.epsilon, journal)
-        return Bracket(spectrum, spectrum)
-    return _narrow(problem.probe(request.seed, journal), request, journal)
+        return Bracket(spectrum, spectrum, shift=request.ridge - spectrum.ridge)
+    limit = min(request.max_steps, MAX_STEPS)
+    probe = problem.probe(request.seed, journal, request.ridge, limit)
+    bracket = _narrow(probe, request, limit, journal)
+    if not probe.has_minimum:
+        journal.warnings.append(
+            f"{limit:,} steps of Lanczos did not rule out a negative curvature that outweighs the "
+            "ridge, so the count holds only if there is none, as in a Gauss-Newton matrix"
+        )
+    return bracket
 
 
-def _narrow(probe: Probe, request: Request, journal: Journal) -> Bracket:
+def _narrow(probe: Probe, request: Request, limit: int, journal: Journal) -> Bracket:
     """Take Lanczos steps until the count is settled."""
     run, history = probe.run, {}
-    limit = min(request.max_steps, MAX_STEPS)
     while True:
         run.advance(min(max(run.steps + max(run.steps // 25, 4), _LEAST_STEPS), limit))
         bracket = probe.bracket(request.ridge, request.epsilon)

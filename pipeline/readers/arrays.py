@@ -16,7 +16,9 @@ from pipeline.readers.files import parsing, require_within
 
 # SciPy reads a number up to the first odd character, so it would take 1,5 for 1.
 _ODD_ENTRY = re.compile(r"(?im)^(?![ \t]*%).*?(?:[^-+.0-9e\s]|\.\d*\.).*$")
-_PAIRS = re.compile(r"(?m)^[ \t]*[-+.,\deE]+(?:[ \t]+(?:qid|\d+):[^\s:]+)+[ \t]*(?:#.*)?$")
+_PAIRS = re.compile(
+    r"(?m)^[ \t]*[-+]?[.,\d]+(?:[eE].\d*)?(?:[ \t]+(?:qid|\d+):[^\s:]+)+\s*?(?:#.*)?$"
+)
 _SIZES = re.compile(r"(?:\s*+%.*+)*+\s*+(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*\n")
 
 
@@ -35,6 +37,7 @@ def parse_numpy(path: Path, data: bytes) -> dict[str, Any]:
             named = {path.stem: (matrix := sparse.load_npz(io.BytesIO(data)))}
             if hasattr(matrix, "check_format"):  # Compiled code trusts the indices.
                 matrix.check_format(full_check=True)
+            require_within(matrix.shape[0] - matrix.nnz, "empty rows", path.name)
         require_within(max(array.size for array in named.values()), "cells", path.name)
     return named
 
@@ -48,6 +51,7 @@ def parse_matrix_market(path: Path, text: str) -> Any:
         rows, columns, entries, _, field, symmetry = mminfo(io.BytesIO(data))
         require_within(max(rows, columns), "sparse rows or columns", path.name)
         require_within(entries, "cells", path.name)
+        require_within(rows - 2 * entries, "empty rows", path.name)
         if field == "integer" and re.search(r"(?m)^[^%\n]*[.eE]", text):
             raise InputError(f"{path.name} is declared as integer, and holds fractions")
         matrix = mmread(io.BytesIO(data))

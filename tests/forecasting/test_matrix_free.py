@@ -114,7 +114,7 @@ def test_an_operator_of_data():
     ("matrix", "cause"),
     [
         (np.eye(40) + np.eye(40, k=1), "not symmetric"),
-        (np.diag(np.linspace(-0.1, 1, 40)), "indefinite"),
+        (np.diag(np.linspace(-0.6, 1, 40)), "indefinite"),
         (np.full((3, 3), np.nan), "NaN"),
         (np.zeros((3, 3)), "is zero"),
     ],
@@ -122,6 +122,14 @@ def test_an_operator_of_data():
 def test_an_operator_that_is_no_hessian_is_refused(matrix, cause):
     with pytest.raises(InputError, match=cause):
         forecast(aslinearoperator(matrix), kind="hessian", ridge=0.5)
+
+
+def test_a_far_index_costs_nothing(tmp_path):
+    lines = "1 1:0.5 3:1\n-1 2:1 {}:2\n1 1:2 2:0.3\n"
+    (tmp_path / "near").write_text(lines.format(4))
+    (tmp_path / "far").write_text(lines.format(40_000_000))
+    near, far = forecast(tmp_path / "near"), forecast(tmp_path / "far")
+    assert (far.iterations, far.method, far.columns) == (near.iterations, "exact", 40_000_000)
 
 
 def test_sparse_data_is_centred_without_becoming_dense():
