@@ -64,7 +64,7 @@ class RandomDesign(Problem):
         model = self.equivalent(at)
         size = f"problem.{self.size_key}={model.size:g}"
         ranks = max(model.size, 1000) if model.dim == math.inf else model.dim
-        if max(at.alpha, abs(at.alpha + at.beta)) * math.log10(ranks + 1) > _DECADES:
+        if max(at.alpha, -at.alpha - at.beta) * math.log10(ranks + 1) > _DECADES:
             raise InputError(
                 f"alpha={at.alpha:g} and beta={at.beta:g} spread {ranks:g} modes over more decades "
                 f"than a float holds: lower them, or {size}"
