@@ -78,15 +78,20 @@ def figures(charts: Sequence[Chart], results: Results) -> list[Chart]:
     return drawn
 
 
-def settings(configs: Iterable[Mapping[str, Key]]) -> dict[str, str]:
-    """Every key with its values: the problem, the method, and then the rest."""
+def values_by_key(configs: Iterable[Mapping[str, Key]]) -> dict[str, list[str]]:
+    """Each key's distinct values, as they could be typed."""
     values: dict[str, dict[str, None]] = defaultdict(dict)
     for config in configs:
         for key, value in config.items():
             values[key][written(value)] = None
-    place = {"problem": 0, "optimizer": 1}
+    return {key: list(texts) for key, texts in values.items()}
+
+
+def settings(configs: Iterable[Mapping[str, Key]]) -> dict[str, str]:
+    """Every key with its values: the problem, the method, and then the rest."""
+    values, place = values_by_key(configs), {"problem": 0, "optimizer": 1}
     ordered = sorted(values, key=lambda key: place.get(key.partition(".")[0], 2))
-    return {key: _listed(list(values[key])) for key in ordered}
+    return {key: _listed(values[key]) for key in ordered}
 
 
 def counts(results: Results, missing: int = 0) -> str:

@@ -7,7 +7,7 @@ from pipeline.aggregate.collapse_chart import Ending, ending, power_of, variable
 from pipeline.aggregate.groups import labeller
 from pipeline.aggregate.looseness import log10_looseness
 from pipeline.aggregate.transition_verdict import Group
-from pipeline.aggregate.wording import counted, span
+from pipeline.aggregate.wording import counted, every, span
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.bounds import BOUNDS
 
@@ -28,7 +28,7 @@ def outcome(groups: Sequence[Group]) -> str:
     counts = Counter(group.row["verdict"] for group in groups)
     found, total = counts[Verdict.RECOVERED], len(groups)
     if found == total:
-        where = f" in all {total} cases" if total > 1 else ""
+        where = f" in {every(total, 'case')}" if total > 1 else ""
         return f"The transition was recovered{where}: the measured curves follow the law."
     opening = (
         f"The transition was recovered in {found} of {total} cases."

@@ -92,16 +92,8 @@ def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
             links = [ui.stdout.readline().rsplit(": ", 1) for _ in range(12)]
             labels = [label.split()[0] for label, _ in links]
             sweep = ["Table", "Curves", "Report"]
-            assert labels == [
-                *sweep,
-                *sweep,
-                "Tables",
-                "Overlay",
-                "Table",
-                "loss.csv",
-                "Table",
-                "data.csv",
-            ]
+            single = ["Table", "fit", "Table", "data.csv"]
+            assert labels == [*sweep, *sweep, "Tables", "Overlay", *single]
             checks = [
                 partial(shows_runs, names=["λk=1"], column="bounds/tightest_log10_slack"),
                 partial(shows_curves, count=2, charts=2),
@@ -111,8 +103,8 @@ def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
                 partial(shows_report, title="transition"),
                 partial(shows_runs, names=["λk=1", "α=2 λk=10"], column="Experiment Name"),
                 partial(shows_curves, count=8, charts=2),
-                partial(shows_runs, names=["loss.csv"], column="fit/"),
-                partial(shows_report, title="loss.csv"),
+                partial(shows_runs, names=[re.compile("fit of .*loss")], column="fit/"),
+                partial(shows_report, title="loss"),
                 partial(shows_runs, names=["data.csv"], column="forecast/"),
                 partial(shows_report, title="data.csv"),
             ]

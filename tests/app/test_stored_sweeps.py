@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import pipeline
+from pipeline.app.sweep.folder import SweepFolder
+from pipeline.app.sweep.old_commands import reconstructed
 from pipeline.app.sweep.result_file import read_result
 from tests.support import ROOT, read_summary, run_counts
 
@@ -101,3 +103,14 @@ def test_no_flipped_bit_goes_unnoticed(stored):
             assert "is damaged" in str(error)
         else:  # the bit was in a part of the archive that holds no data
             assert found.points.equals(expected.points)
+
+
+def test_an_old_sweep_gets_a_command_only_if_that_plans_the_same_grid():
+    plain, with_cases = (
+        reconstructed(SweepFolder(ROOT / "tests/data" / name).read_manifest())
+        for name in ("sweep_format_1", "sweep_format_1_methods")
+    )
+    assert plain.endswith(
+        "-m experiment=transition alpha=2 beta=1 lambda_k=0,0.1,1,10 checkpoints=60"
+    )
+    assert with_cases == ""

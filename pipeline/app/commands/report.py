@@ -1,6 +1,7 @@
 """The `report` command: a stored sweep's report and MLflow runs, made again."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.app import program
@@ -22,6 +23,7 @@ def main(argv: list[str]) -> int:
     from pipeline.app.sweep.copies import separate_if_copied
     from pipeline.app.sweep.findings import stored_analysis
     from pipeline.app.sweep.folder import SweepFolder
+    from pipeline.app.sweep.old_commands import reconstructed
     from pipeline.app.sweep.publish import publish
     from pipeline.app.sweep.writer import Writer
 
@@ -30,4 +32,5 @@ def main(argv: list[str]) -> int:
     with folder.locked():
         manifest = separate_if_copied(folder, folder.read_manifest())
         with Writer(folder) as writer:
+            manifest = replace(manifest, command=manifest.command or reconstructed(manifest))
             return publish(folder, manifest, writer, stored_analysis(manifest))
