@@ -5,6 +5,7 @@ import math
 from pipeline.charts import Table
 
 _PROSE_FROM = 30  # characters
+_LONG_WORD = 13
 
 
 def cell(value: object) -> str:
@@ -18,6 +19,11 @@ def cell(value: object) -> str:
         return f"{value:.0f}"
     digits = 5 if abs(value) >= 0.1 else 4 if abs(value) >= 0.01 else 3
     return f"{value:.{digits}g}"
+
+
+def has_long_word(value: object) -> bool:
+    """Whether print may break a word of this cell, so that its table fits the paper."""
+    return type(value) is str and any(len(word) > _LONG_WORD for word in value.split())
 
 
 def is_numeric(table: Table, key: str) -> bool:

@@ -155,13 +155,11 @@ def shows_one_group_and_leads_to_another(page):
     page.locator("[data-component-id$='metadata_editor.expand_button']").click()
     with page.expect_popup() as opened:
         page.get_by_role("link", name="curves at α=2").click()
-    page.close()
     page = opened.value
     assert set(shows_curves(page, 3)) == {f"α=2 λk={x}" for x in ridges}
     page.get_by_role("link", name="α=2 λk=10").click()
     page.get_by_role("tab", name="Artifacts").click()
     expect(page.locator("img[src^='blob:']").first).to_have_js_property("naturalWidth", 730)
-    page.close()
 
 
 def shows_report(page, title):
