@@ -60,7 +60,8 @@ def charts(families: Sequence[Family]) -> list[Chart]:
         Chart(
             "frontier",
             "The test risk of each width against compute. Their lower envelope is the frontier, "
-            "and the law's slope is drawn just below it.",
+            "and the law's slope is drawn just below it. The model is that of Paquette, Paquette, "
+            "Xiao and Pennington.",
             [_curves(family) for family in shown],
             _WIDTH,
         ),

@@ -1,7 +1,7 @@
 """A model of width d, which sees the power-law model through d random projections.
 
 It is the model of Paquette, Paquette, Xiao and Pennington, "4+3 phases of compute-optimal neural
-scaling laws" (2024). Their α and β are half of these.
+scaling laws". Their α and β are half of these.
 """
 
 import math

@@ -85,7 +85,7 @@ def phase_of(alpha: float, beta: float) -> Phase:
 
 
 def frontier_exponents(phase: Phase, alpha: float, beta: float) -> Exponents:
-    """One-pass SGD's best width and risk against compute, after Paquette et al. (2024).
+    """One-pass SGD's best width and risk against compute, after Paquette et al.
 
     >>> frontier_exponents(Phase.SAMPLING, 2, 3)
     Exponents(choice=0.5, risk=0.75)

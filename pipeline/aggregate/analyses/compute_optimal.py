@@ -84,6 +84,7 @@ def analyse(results: Results) -> Findings:
     groups.sort(key=lambda group: (group[0].number("alpha"), group[0].number("beta")))
     axes = ["alpha", "beta", *varying([shared_keys(group[0], _WIDTH) for group in groups])]
     families = [_family(group, name_by(group[0].keys, [*dict.fromkeys(axes)])) for group in groups]
+    families.sort(key=lambda family: family.law is None)
     rows = [_row(family) for family in families]
     budgets = [row for family in families for row in _at_budgets(family)]
     exponents = keyed_table(
@@ -190,8 +191,8 @@ def _at_budgets(family: Family) -> list[Row]:
 
 def _answer(families: list[Family], rows: list[Row], budgets: list[Row]) -> str:
     found = [
-        f"At {family.name}{f' (phase {family.phase})' if family.phase else ''}, the best width "
-        f"grows as f^{number(measured.choice)} and its risk falls as f^{number(-measured.risk)}."
+        f"At {family.name}{f' (phase {family.phase})' if family.phase else ''}, "
+        f"ξ = {number(measured.choice)} and η = {number(measured.risk)}."
         for family in examples(families)
         if not isinstance(measured := _measured(family), str)
     ]
@@ -203,6 +204,7 @@ def _answer(families: list[Family], rows: list[Row], budgets: list[Row]) -> str:
         if typical
     ]
     return sentences(
+        found and "With the compute f, the best width grows as f^ξ, and its risk falls as f^−η.",
         *found,
         agreement(rows, "both exponents follow their laws", False),
         miss is not None and f"The largest difference is {number(miss, 1)}.",

@@ -197,8 +197,8 @@ def _on_stops(rows: list[Row], labels: list[str]) -> str:
     first, name = max(pairs, key=lambda pair: pair[0]["verdict"] == Verdict.RECOVERED)
     return sentences(
         first[_STEP] is not None
-        and f"At {name}, the best stop grows as n^{number(first[_STEP])}, and its test risk falls "
-        f"as n^{number(-first['risk_exponent'])}.",
+        and f"At {name}, the best stop grows with the exponent {number(first[_STEP])} in n, and "
+        f"its test risk falls with the exponent {number(first['risk_exponent'])}.",
         agreement(rows, "both exponents follow their laws", False),
         miss is not None and f"The largest difference is {number(miss, 1)}.",
     )
