@@ -190,6 +190,6 @@ def _bulk(curve: _Curve, transform: Transform) -> _Modes:
     freedom, target = curve.sums.at(kappa)
     ridge = (kappa * (1 - freedom / curve.size)).real
     above = curve.above(kappa)
-    share = transform(ridge + 0j, kappa, target).imag / (curve.size / kappa).imag
+    share = transform(ridge.astype(complex), kappa, target).imag / (curve.size / kappa).imag
     kept = (above > PEAKS + 0.25) & (above < curve.count * (1 - _LAST_SHARE))
     return _Modes(above[kept] + 0.5, -ridge[kept], share[kept])
