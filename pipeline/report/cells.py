@@ -2,10 +2,11 @@
 
 import math
 
-from pipeline.charts import Table
+from pipeline.charts import Table, Tex
 
 _PROSE_FROM = 30  # characters
 _LONG_WORD = 13
+_PAPER = 118  # A printed table has room for this many digits.
 
 
 def cell(value: object) -> str:
@@ -24,6 +25,21 @@ def cell(value: object) -> str:
 def has_long_word(value: object) -> bool:
     """Whether print may break a word of this cell, so that its table fits the paper."""
     return type(value) is str and any(len(word) > _LONG_WORD for word in value.split())
+
+
+def fits_on_paper(table: Table) -> bool:
+    """Whether its columns fit side by side in print, once headings and sentences have wrapped."""
+
+    def width(value: object) -> float:
+        if isinstance(value, Tex):
+            return len(value) / 3
+        return min(max(map(len, cell(value).split()), default=0), _LONG_WORD)
+
+    widths = (
+        max(1.15 * width(heading), *(width(row.get(key)) for row in table.rows)) + 1.3
+        for key, heading in table.columns.items()
+    )
+    return sum(widths) + 4 * sum(is_prose(table, key) for key in table.columns) <= _PAPER
 
 
 def is_numeric(table: Table, key: str) -> bool:

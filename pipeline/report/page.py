@@ -99,5 +99,6 @@ def _template() -> Template:
     environment.filters["formula"] = lambda tex: Markup(convert(rf"\displaystyle {tex}"))
     environment.tests["tex"] = lambda value: isinstance(value, Tex)
     environment.tests["long"] = cells.has_long_word
+    environment.globals["fits_on_paper"] = cells.fits_on_paper
     environment.globals |= {"is_numeric": cells.is_numeric, "is_prose": cells.is_prose}
     return environment.get_template("page.html", globals={"max_rows": _MAX_ROWS})

@@ -159,6 +159,7 @@ def shows_one_group_and_leads_to_another(page):
     assert set(shows_curves(page, 3)) == {f"α=2 λk={x}" for x in ridges}
     page.get_by_role("link", name="α=2 λk=10").click()
     page.get_by_role("tab", name="Artifacts").click()
+    page.get_by_text("gap.svg").first.click()
     expect(page.locator("img[src^='blob:']").first).to_have_js_property("naturalWidth", 730)
 
 
