@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import chardet
+import rs_chardet
+import webencodings
 from xopen import xopen
 
 from pipeline.errors import InputError, option
@@ -63,25 +64,25 @@ def is_numpy(data: bytes) -> bool:
 def decode(path: Path, data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, with plain line ends and no byte-order mark, and the name of its encoding."""
     require_within(len(data), "bytes of text", path.name)
-    encoding = (
-        encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
-    )
+    require_within(data.count(b"\n") or data.count(b"\r"), "lines", path.name)
     refusal = InputError(
         f"{path.name} needs another {option('encoding')}, is cut off, or is binary (such as HDF5, "
         f"MATLAB, Feather, or a pickle, which is never loaded): {SAVE_AS}"
     )
     try:
-        text = data.decode(encoding := encoding or "utf-8")
+        if encoding:
+            text = data.decode(encoding)
+        else:
+            text, found = webencodings.decode(data, rs_chardet.detect_rs_enc_name(data))
     except (UnicodeError, LookupError):
         raise refusal from None
-    if "\0" in text:
+    if "\0" in text or text.endswith("\ufffd"):  # The second is half a character.
         raise refusal
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\r\n", "\n")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{path.name} is empty")
-    require_within(text.count("\n"), "lines", path.name)
-    return text, encoding.lower()
+    return text, encoding or found.name
 
 
 @contextmanager

@@ -60,7 +60,6 @@ SAVED = {
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
-    "UTF-32": CLEAN.encode("utf-32"),
     "CR CR LF": CLEAN.replace("\n", "\r\r\n"),
     "end-of-file mark": CLEAN + "\x1a",
     "code fence": f"```csv\n{CLEAN}```\n",
@@ -262,10 +261,9 @@ def test_signs_inside_cells_do_not_change_the_delimiter(read, cell, title):
 @pytest.mark.parametrize("copies", [1, 500])
 def test_western_names_from_windows(read, name, copies):
     content = CLEAN.replace("âge", name) + BODY * copies
-    guessed = read(content.encode("cp1252"))  # A few letters do not settle a code page.
-    assert guessed.frame.to_numpy().tolist() == VALUES * (1 + copies)
-    assert "--encoding" in guessed.notes[0]
-    assert list(read(content.encode("cp1252"), encoding="cp1252").frame) == ["size", name, "price"]
+    table = read(content.encode("cp1252"))
+    assert list(table.frame) == ["size", name, "price"]
+    assert "--encoding" in table.notes[0]
 
 
 @pytest.mark.parametrize("delimiter", ",\t ")
@@ -274,10 +272,11 @@ def test_three_decimals_throughout_are_decimals(read, delimiter):
     assert read(content).frame["loss"].tolist() == [3.45, 2.125, 1.875]
 
 
-def test_utf16_without_its_mark_needs_the_option(read):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32"])
+def test_utf32_and_utf16_without_its_mark_need_the_option(read, encoding):
     with pytest.raises(InputError, match="--encoding"):
-        read(CLEAN.encode("utf-16-le"))
-    assert read(CLEAN.encode("utf-16-le"), encoding="utf-16-le").frame.to_numpy().tolist() == VALUES
+        read(CLEAN.encode(encoding))
+    assert read(CLEAN.encode(encoding), encoding=encoding).frame.to_numpy().tolist() == VALUES
 
 
 def test_one_column_of_words_with_blanks(read):
