@@ -1,6 +1,7 @@
 """What only the arithmetic of a table shows: rows that are totals, and columns that count rows."""
 
 import re
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -23,8 +24,8 @@ def without_totals(table: FileTable, journal: Journal) -> tuple[FileTable, NDArr
         # A total's label often stands in a column of numbers, and has made text of it.
         if len(words := words_among_numbers(frame[name])):
             labelled[name] = _parsed(frame[name].drop(words.index), table)
-    numbers = frame.assign(**labelled).select_dtypes(float)
-    numbers = numbers.loc[:, [not counts_rows(column) for _, column in numbers.items()]]
+    numbers = _with(frame, labelled).select_dtypes(float)
+    numbers = numbers.drop(columns=[name for name, cells in numbers.items() if counts_rows(cells)])
     totals = find_totals(numbers.to_numpy(), _groupings(frame))
     kept = np.ones(len(frame), dtype=bool)
     kept[totals] = False
@@ -35,14 +36,19 @@ def without_totals(table: FileTable, journal: Journal) -> tuple[FileTable, NDArr
         f"left out {counted(len(totals), 'row')} as the total of others: {table.place(places)}"
     )
     frame = frame[kept]
-    frame = frame.assign(**{name: _parsed(frame[name], table) for name in labelled})
+    frame = _with(frame, {name: _parsed(frame[name], table) for name in labelled})
     return replace(table, frame=frame), kept
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def counts_rows(column: pd.Series) -> bool:
-    """Whether it holds each whole number of a range once, in any order."""
-    spans = column.dtype == float and column.max() - column.min() == len(column) - 1
-    return bool(spans and len(column) >= 5 and are_labels(column))
+    """Whether it holds each whole number of a range once, or counts up past deleted rows."""
+    if column.dtype != float or len(column) < 5:
+        return False
+    values = column.to_numpy()
+    spans, steps = np.ptp(values) == len(values) - 1, np.diff(values)
+    counts = np.all(steps > 0) and np.mean(steps == 1) > 0.5
+    return bool((spans or counts) and are_labels(column))
 
 
 def is_id(name: str, column: pd.Series) -> bool:
@@ -56,6 +62,10 @@ def are_labels(column: pd.Series) -> bool:
 
 def is_whole(column: pd.Series) -> bool:
     return bool(np.all(np.modf(column.to_numpy())[0] == 0))
+
+
+def _with(frame: pd.DataFrame, columns: Mapping[Hashable, pd.Series]) -> pd.DataFrame:
+    return pd.DataFrame({**dict(frame.items()), **columns}, frame.index) if columns else frame
 
 
 def _parsed(column: pd.Series, table: FileTable) -> pd.Series:
