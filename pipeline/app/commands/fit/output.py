@@ -95,6 +95,8 @@ def log(answer: Answer, arguments: argparse.Namespace, files: list[Path]) -> Non
     params |= {
         key: str(answer.document[key]) for key in ("verdict", "law") if key in answer.document
     }
+    if isinstance(ranking := answer.document.get("ranking"), list):
+        params |= {f"rank_{place}": row["run"] for place, row in enumerate(ranking, 1)}
     curves = {f"fit/{name}": curve for name, curve in answer.curves.items()}
     metrics, name = dict(_metrics(answer.document)), f"fit of {answer.subject}"
     # The output folder may hold the user's own files too, and those must not be uploaded.
