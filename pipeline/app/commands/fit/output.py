@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+import re
 import shutil
 import sys
 import tempfile
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
     from pipeline.records import Curve
 
 _PAGE_ONLY = ("decisions", "best_schedule", "laws")  # These tables are too long for a terminal.
+_OWN_FILE = re.compile(
+    r"report\.html|fit(_residuals)?\.(png|pdf)|table_(forecasts|backtest|windows|decisions|laws"
+    r"|schedules|best_schedule|ranking|crossings|runs|cooldowns)\.(csv|tex)"
+)
 _NO_SETTINGS = ("json", "no_mlflow", "no_report", "output_dir")
 
 
@@ -38,8 +43,7 @@ def require_free(folder: Path) -> None:
     """Only an earlier fit's files are replaced, and `fit.json` marks them."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--output-dir {folder} is a file, and must be a folder")
-    patterns = ("report.html", "fit.p[nd][gf]", "fit_residuals.*", "table_*.csv", "table_*.tex")
-    taken = [path.name for pattern in patterns for path in folder.glob(pattern)]
+    taken = [path.name for path in folder.glob("*.*") if _OWN_FILE.fullmatch(path.name)]
     if taken and not (folder / "fit.json").exists():
         raise InputError(
             f"--output-dir {folder} holds a {taken[0]} that is not from a fit: choose another"
