@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from pipeline.aggregate import plots
+from pipeline.aggregate import plots, risk_plots
 from pipeline.aggregate.groups import (
     Results,
     Row,
@@ -74,7 +74,7 @@ def figures(charts: Sequence[Chart], results: Results) -> list[Chart]:
     risky = some([result for result in results if names.RISK in result.curves], 8)
     if risky and not any("risk" in panel.ylabel for chart in drawn for panel in chart.panels):
         caption = f"The risk on unseen data, at {counted(len(risky), 'point')}."
-        drawn.append(Chart("test_risk", caption, [plots.risk_panel(risky, label)]))
+        drawn.append(Chart("test_risk", caption, [risk_plots.overlay(risky, label)]))
     return drawn
 
 
@@ -116,7 +116,7 @@ def evidence(findings: Findings, results: Results, missing: int = 0) -> str:
 
 def _subject(results: Results) -> str:
     methods, problems = (
-        listing((name_by(result.keys, keys) for result in results))
+        listing(name_by(result.keys, keys) for result in results)
         for keys in (["optimizer"], ["problem", "problem.dataset", "problem.path"])
     )
     horizons = span((result.number("horizon") for result in results), 6)

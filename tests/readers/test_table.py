@@ -43,7 +43,6 @@ SAVED = {
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "UTF-16 unmarked": CLEAN.encode("utf-16-le"),
     "Latin-1": GERMAN.encode("latin-1"),
     "title": "Houses\nExported on 1 May, 2024\n\n" + CLEAN,
     "padded title": "Houses,,\nYear,2024,\n,,\n" + CLEAN,
@@ -263,7 +262,10 @@ def test_signs_inside_cells_do_not_change_the_delimiter(read, cell, title):
 @pytest.mark.parametrize("copies", [1, 500])
 def test_western_names_from_windows(read, name, copies):
     content = CLEAN.replace("âge", name) + BODY * copies
-    assert list(read(content.encode("cp1252")).frame) == ["size", name, "price"]
+    guessed = read(content.encode("cp1252"))  # A few letters do not settle a code page.
+    assert guessed.frame.to_numpy().tolist() == VALUES * (1 + copies)
+    assert "--encoding" in guessed.notes[0]
+    assert list(read(content.encode("cp1252"), encoding="cp1252").frame) == ["size", name, "price"]
 
 
 @pytest.mark.parametrize("delimiter", ",\t ")
@@ -272,9 +274,21 @@ def test_three_decimals_throughout_are_decimals(read, delimiter):
     assert read(content).frame["loss"].tolist() == [3.45, 2.125, 1.875]
 
 
+def test_utf16_without_its_mark_needs_the_option(read):
+    with pytest.raises(InputError, match="--encoding"):
+        read(CLEAN.encode("utf-16-le"))
+    assert read(CLEAN.encode("utf-16-le"), encoding="utf-16-le").frame.to_numpy().tolist() == VALUES
+
+
 def test_one_column_of_words_with_blanks(read):
     labels = ["not spam", "spam", "not spam", "not spam", "not spam"]
     assert read("\n".join(["label", *labels, ""])).frame["label"].tolist() == labels
+
+
+@pytest.mark.parametrize("delimiter", " ;")
+def test_quotes_around_every_cell(read, delimiter):
+    content = "".join(f'"{line}"\n' for line in CLEAN.split()).replace(",", f'"{delimiter}"')
+    assert read(content).frame.to_numpy().tolist() == VALUES
 
 
 def test_r_writes_no_name_above_the_names_of_the_rows(read):
