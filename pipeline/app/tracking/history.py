@@ -9,9 +9,9 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 
 from pipeline.app.tracking.store import open_client, tracking_errors
+from pipeline.curves.logs.epochs import tracked_by_epoch
+from pipeline.curves.logs.log import Entry, Log, Logged
 from pipeline.errors import InputError
-from pipeline.readers.curves.epochs import tracked_by_epoch
-from pipeline.readers.curves.log import Entry, Log, Logged
 
 RUN_ID = re.compile(r"[0-9a-f]{32}")
 _LARGEST = 1e308  # MLflow's SQL stores write infinity as the largest float.

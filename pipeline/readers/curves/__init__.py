@@ -1,1 +1,1 @@
-"""Loss curves as training tools export them: from a file to the steps and losses of one run."""
+"""Training logs as tools write them, each read into a table."""

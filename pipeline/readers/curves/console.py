@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from pipeline.readers.curves import axes, names
+from pipeline.readers.curves import names
 from pipeline.readers.table import FileTable, from_frame
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x08")
@@ -36,7 +36,7 @@ def parse_console(text: str, decimal: str | None) -> FileTable | None:
     found = {number: row for number, line in enumerate(lines, 1) if (row := _row(line))}
     counts = Counter(name for row in found.values() for name in row)
     kept = [name for name, count in counts.items() if count >= _LEAST_VALUES]
-    counters = {name for name in kept if axes.is_counter(name)}
+    counters = {name for name in kept if names.is_counter(name)}
     rows: dict[int, dict[str, str]] = {}
     latest = None
     for number, row in found.items():
@@ -70,27 +70,29 @@ def _pairs(line: str) -> Iterator[tuple[str, re.Match[str]]]:
         if not token["name"] or names.SPLIT.fullmatch(name):
             split = name
         if token["name"]:
-            alone = not split or axes.is_axis(name) or names.SPLIT.match(name)
+            alone = not split or names.is_axis(name) or names.SPLIT.match(name)
             yield (name if alone else f"{split} {name}"), token
 
 
 def _row(line: str) -> dict[str, str]:
     row: dict[str, str] = {}
     for name, token in _pairs(line):
-        is_count = axes.is_counter(name) and not axes.is_epoch(name)
+        is_count = names.is_counter(name) and not names.is_epoch(name)
         value = token["value"].replace(",", "") if is_count else token["value"]
         row[name if name not in row else f"{name} again"] = value
-        if token["total"] and axes.is_counter(name):
-            row[axes.planned_name(name)] = token["total"]
+        if token["total"] and names.is_counter(name):
+            row[names.planned_name(name)] = token["total"]
     progress = _PROGRESS.search(line)
-    if progress and row and not any(map(axes.is_counter, row)):
-        row |= {"step": progress[1], axes.planned_name("step"): progress[2]}
+    if progress and row and not any(map(names.is_counter, row)):
+        row |= {"step": progress[1], names.planned_name("step"): progress[2]}
     return row
 
 
 def _one_counter(frame: pd.DataFrame) -> pd.DataFrame:
     """nanoGPT calls the step `iter` on some lines, and `step` on others."""
-    counters = [name for name in frame.columns if axes.is_counter(name) and not axes.is_epoch(name)]
+    counters = [
+        name for name in frame.columns if names.is_counter(name) and not names.is_epoch(name)
+    ]
     if len(counters) < 2 or frame[counters].notna().sum(axis=1).max() > 1:
         return frame
     steps = frame[counters].bfill(axis=1)[counters[0]]

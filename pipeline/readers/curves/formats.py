@@ -10,7 +10,7 @@ import pandas as pd
 
 from pipeline.errors import InputError
 from pipeline.readers.arrays import parse_numpy
-from pipeline.readers.curves import axes
+from pipeline.readers.curves import names
 from pipeline.readers.curves.console import parse_console
 from pipeline.readers.curves.events import is_events, read_events
 from pipeline.readers.files import decode, is_numpy, parsing, read_bytes
@@ -116,7 +116,7 @@ def _from_json(content: Any) -> FileTable:
     nested = [name for name, cells in frame.items() if list in set(map(type, cells))]
     frame = frame.drop(columns=nested)
     if isinstance(planned, int | float):
-        frame[axes.planned_name("step")] = planned
+        frame[names.planned_name("step")] = planned
     notes = ("left out the summary of the whole run",) if len(entries) < len(content) else ()
     return _noting(from_frame(frame), *notes)
 
@@ -129,5 +129,5 @@ def _is_summary(entry: dict[str, Any]) -> bool:
 def _headless(frame: pd.DataFrame) -> FileTable:
     if len(frame) <= 2 and frame.shape[1] > 3:  # It was saved as [steps, losses].
         frame = frame.T
-    names = [f"column {place}" for place in range(1, frame.shape[1] + 1)]
-    return FileTable(from_frame(frame.set_axis(names, axis=1)).frame, has_header=False)
+    columns = [f"column {place}" for place in range(1, frame.shape[1] + 1)]
+    return FileTable(from_frame(frame.set_axis(columns, axis=1)).frame, has_header=False)

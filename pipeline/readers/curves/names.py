@@ -1,6 +1,7 @@
-"""What the name of a logged metric says about it."""
+"""What the name of a logged column says about it."""
 
 import re
+from functools import lru_cache
 
 _TRAIN = r"train(ing)?"
 TRAINING_LOSS = re.compile(rf"(epoch )?({_TRAIN} )?(epoch )?(lm )?loss( {_TRAIN})?")
@@ -12,6 +13,17 @@ LIKELY = (
     ANY_LOSS,
 )
 SPLIT = re.compile(rf"{_TRAIN}|val(id(ation)?)?|eval(uation)?|test|dev")
+
+EPOCH_NAME = re.compile(r"(train(ing)? |epoch )?epochs?")
+# These go from the finest count to the coarsest.
+STEP_NAMES = (
+    re.compile(r"(train(er)? )?global ?steps?"),
+    re.compile(r"(train(ing)? )?steps?"),
+    re.compile(r"iterations?|iters?|itr|iter num|(num )?updates|k"),
+    EPOCH_NAME,
+)
+CLOCK_NAME = re.compile(r"wall ?time|time ?stamp|time|date( ?time)?")
+_PLANNED_NAME = re.compile(r"max (steps|epochs)")
 
 _RATE = re.compile(r"(.* )?(lr|learning ?rate)( .*)?")
 _NO_RATE = re.compile(r".*\b(momentum|weight|decay|min|max|base|init(ial)?|peak|warmup|loss)\b.*")
@@ -47,3 +59,30 @@ def run_and_metric(column: str) -> tuple[str, str]:
     """Weights & Biases names a column `run - metric`."""
     run, _, metric = column.rpartition(" - ")
     return ("", column) if SPLIT.fullmatch(plain(run)) else (run, metric)
+
+
+def own_name(name: str) -> str:
+    """A column's plain name, without that of its run."""
+    return plain(run_and_metric(name)[1])
+
+
+@lru_cache(maxsize=1024)  # A console log asks about the same names on every line.
+def is_axis(name: str) -> bool:
+    """Whether a name is that of a count of steps or of a clock, perhaps after a run's name."""
+    own = own_name(name)
+    return is_counter(name) or bool(CLOCK_NAME.fullmatch(own) or _PLANNED_NAME.fullmatch(own))
+
+
+@lru_cache(maxsize=1024)
+def is_counter(name: str) -> bool:
+    return any(pattern.fullmatch(own_name(name)) for pattern in STEP_NAMES)
+
+
+@lru_cache(maxsize=1024)
+def is_epoch(name: str) -> bool:
+    return bool(EPOCH_NAME.fullmatch(own_name(name)))
+
+
+def planned_name(counter: str) -> str:
+    """The column that says where a counter is to end."""
+    return "max_epochs" if is_epoch(counter) else "max_steps"

@@ -7,19 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.app.commands.fit.output import Answer, note
-from pipeline.app.commands.fit.sources import Runs
+from pipeline.app.commands.fit.sources import Runs, read_schedule
 from pipeline.curves import outcomes
 from pipeline.curves.analysis import Fitting, Question, analyse, measured_points
 from pipeline.curves.band import REACH
 from pipeline.curves.comparison import compare
+from pipeline.curves.logs.log import Logged
 from pipeline.curves.plan import SHAPES, Plan
 from pipeline.curves.presentation import joint, several, single
 from pipeline.curves.rates import Rates
 from pipeline.curves.runs import analyse_runs
 from pipeline.errors import InputError
-from pipeline.readers.curves.log import Logged
 from pipeline.readers.curves.names import is_accuracy, plain
-from pipeline.readers.curves.schedule import read_schedule
 from pipeline.records import Curve
 
 _NO_BUDGET = (

@@ -10,12 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.app.commands.table_options import table_options
+from pipeline.curves.logs.epochs import counted_from_one
+from pipeline.curves.logs.log import Log, Logged
+from pipeline.curves.logs.restarts import one_run
+from pipeline.curves.logs.tables import curves_in
 from pipeline.errors import InputError, RunError
-from pipeline.readers.curves.epochs import counted_from_one
 from pipeline.readers.curves.formats import read_log_table
-from pipeline.readers.curves.log import Log, Logged
-from pipeline.readers.curves.restarts import one_run
-from pipeline.readers.curves.tables import curves_in
+from pipeline.readers.curves.names import is_accuracy, is_rate
+from pipeline.readers.options import TableOptions
 
 
 @dataclass(eq=False)
@@ -64,6 +66,16 @@ def read_runs(arguments: argparse.Namespace) -> Runs:
             logged = counted_from_one(log.read(key, arguments.lr_column), arguments.epochs)
             runs.curves[name], runs.metrics[name] = one_run(logged, arguments.segment), entry.metric
     return runs
+
+
+def read_schedule(path: Path) -> Logged:
+    """A table of steps and learning rates, or another run's log."""
+    log = curves_in(read_log_table(path, TableOptions()), None)
+    listed = [entry for entry in log.entries.values() if entry.listed]
+    found = [entry for entry in listed if is_rate(entry.metric)] or listed
+    if len(found) != 1 or is_accuracy(found[0].metric) is not None:
+        raise InputError(f"the schedule {path.name} must have one column of rates, such as `lr`")
+    return found[0].read()
 
 
 def _short_names(sources: list[str]) -> dict[str, str]:

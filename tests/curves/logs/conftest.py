@@ -1,9 +1,9 @@
 import pytest
 
-from pipeline.readers.curves.epochs import counted_from_one
+from pipeline.curves.logs.epochs import counted_from_one
+from pipeline.curves.logs.restarts import one_run
+from pipeline.curves.logs.tables import curves_in
 from pipeline.readers.curves.formats import read_log_table
-from pipeline.readers.curves.restarts import one_run
-from pipeline.readers.curves.tables import curves_in
 from pipeline.readers.options import TableOptions
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from pipeline.curves.logs.log import Logged
 from pipeline.numerics import Floats
-from pipeline.readers.curves.log import Logged
 from pipeline.readers.curves.names import plain
 
 _MOST_EPOCHS = 5000

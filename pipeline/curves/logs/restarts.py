@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.curves.logs.log import Logged
 from pipeline.errors import InputError
-from pipeline.readers.curves.log import Logged
 
 Segment: TypeAlias = int | Literal["join", "append"] | None
 _Rows: TypeAlias = NDArray[np.intp]

@@ -1,7 +1,6 @@
 """Which column of a table counts the steps, and which tells the time."""
 
 import re
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -9,44 +8,22 @@ from numpy.typing import NDArray
 
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
-from pipeline.readers.curves.names import plain, run_and_metric
+from pipeline.readers.curves.names import (
+    CLOCK_NAME,
+    EPOCH_NAME,
+    STEP_NAMES,
+    is_counter,
+    is_epoch,
+    own_name,
+    plain,
+    planned_name,
+    run_and_metric,
+)
 from pipeline.readers.table import FileTable, find_column, list_names
 
-_EPOCH_NAME = re.compile(r"(train(ing)? |epoch )?epochs?")
-# These go from the finest count to the coarsest.
-_STEP_NAMES = (
-    re.compile(r"(train(er)? )?global ?steps?"),
-    re.compile(r"(train(ing)? )?steps?"),
-    re.compile(r"iterations?|iters?|itr|iter num|(num )?updates|k"),
-    _EPOCH_NAME,
-)
-_CLOCK_NAME = re.compile(r"wall ?time|time ?stamp|time|date( ?time)?")
-_PLANNED_NAME = re.compile(r"max (steps|epochs)")
 _METRIC_NAME = re.compile(r".*(loss|acc|score|auc|f1|precision|recall|rate|\blr\b).*")
 _NEVER = 1e15  # Trainers write the largest integer where a run has no planned end.
 _CLOCK_RANGES = ((1e9, 4e9), (1e12, 4e12))  # seconds and milliseconds since 1970
-
-
-@lru_cache(maxsize=1024)  # A console log asks about the same names on every line.
-def is_axis(name: str) -> bool:
-    """Whether a name is that of a count of steps or of a clock, perhaps after a run's name."""
-    own = _own(name)
-    return is_counter(name) or bool(_CLOCK_NAME.fullmatch(own) or _PLANNED_NAME.fullmatch(own))
-
-
-@lru_cache(maxsize=1024)
-def is_counter(name: str) -> bool:
-    return any(pattern.fullmatch(_own(name)) for pattern in _STEP_NAMES)
-
-
-@lru_cache(maxsize=1024)
-def is_epoch(name: str) -> bool:
-    return bool(_EPOCH_NAME.fullmatch(_own(name)))
-
-
-def planned_name(counter: str) -> str:
-    """The column that says where a counter is to end."""
-    return "max_epochs" if is_epoch(counter) else "max_steps"
 
 
 def planned_end(table: FileTable, counter: str, rows: NDArray[np.intp]) -> float | None:
@@ -108,7 +85,7 @@ def find_steps(table: FileTable, wanted: str | None) -> str | None:
 def logging_times(table: FileTable) -> Floats | None:
     """When each row was written, if a column says so for all of them."""
     for name, column in table.frame.items():
-        if not _CLOCK_NAME.fullmatch(plain(str(name))) or column.isna().any():
+        if not CLOCK_NAME.fullmatch(plain(str(name))) or column.isna().any():
             continue
         if pd.api.types.is_numeric_dtype(column):
             if _is_clock(column.to_numpy()):
@@ -139,17 +116,13 @@ def with_known_names(table: FileTable) -> FileTable:
     return FileTable(frame.iloc[:, :3].set_axis(names, axis=1), (*table.notes, note))
 
 
-def _own(name: str) -> str:
-    return plain(run_and_metric(name)[1])
-
-
 def _named_steps(table: FileTable) -> str | None:
     """The finest count, unless another column has as good a claim."""
     frame = table.frame
-    found = [str(n) for pattern in _STEP_NAMES for n in frame if pattern.fullmatch(_own(str(n)))]
+    found = [str(n) for pattern in STEP_NAMES for n in frame if pattern.fullmatch(own_name(str(n)))]
     # A column that each run has for itself cannot serve them all.
     shared = [name for name in found if not run_and_metric(name)[0]]
-    found = [n for n in found if n in shared or [*map(_own, found)].count(_own(n)) == 1]
+    found = [n for n in found if n in shared or [*map(own_name, found)].count(own_name(n)) == 1]
     if "_step" in found and len(found) > 1:  # It only counts the calls to Weights & Biases.
         others = [name for name in found if name != "_step" and frame[name].notna().any()]
         if others and not (is_epoch(others[0]) and frame[others[0]].dropna().duplicated().any()):
@@ -160,7 +133,7 @@ def _named_steps(table: FileTable) -> str | None:
     first = filled[0]
     if first != found[0] and is_epoch(first):
         raise InputError(f"column {found[0]!r} is empty: give --step-column {first!r} to use that")
-    if not _STEP_NAMES[0].fullmatch(_own(first)):
+    if not STEP_NAMES[0].fullmatch(own_name(first)):
         for other in filled[1:]:
             both = frame[[first, other]].dropna().select_dtypes("number").to_numpy()
             if is_epoch(other) or both.shape[1] < 2 or len(both) < 2:
@@ -184,7 +157,7 @@ def _is_index_of_steps(table: FileTable, name: str) -> bool:
 def _refuse_steps_within_epochs(table: FileTable, name: str) -> None:
     """They would pass for restarts, and joining those would keep the last epoch alone."""
     numeric = table.frame.select_dtypes("number")
-    epochs = [other for other in numeric.columns if _EPOCH_NAME.fullmatch(plain(other))]
+    epochs = [other for other in numeric.columns if EPOCH_NAME.fullmatch(plain(other))]
     if name not in numeric or not epochs or name == epochs[0]:
         return
     steps, passes = np.diff(numeric[[name, epochs[0]]].dropna().to_numpy(), axis=0).T

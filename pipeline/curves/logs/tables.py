@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pipeline.curves.logs import axes, epochs
+from pipeline.curves.logs.log import Entry, Log, Logged
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
 from pipeline.readers.cells import words_among_numbers
-from pipeline.readers.curves import axes, epochs, names
-from pipeline.readers.curves.log import Entry, Log, Logged
+from pipeline.readers.curves import names
 from pipeline.readers.curves.names import plain
 from pipeline.readers.table import FileTable
 
@@ -141,7 +142,7 @@ def _holds_numbers(table: FileTable, name: str) -> bool:
 
 def _is_incidental(table: FileTable, name: str) -> bool:
     by_name = _SIDE_COLUMN.fullmatch(name) or _RUN_LABEL.fullmatch(plain(name))
-    return bool(by_name) or axes.is_axis(name) or axes.is_row_number(table, name)
+    return bool(by_name) or names.is_axis(name) or axes.is_row_number(table, name)
 
 
 def _groups(table: FileTable, step_name: str | None, others: list[str]) -> list[_Group]:
@@ -152,7 +153,7 @@ def _groups(table: FileTable, step_name: str | None, others: list[str]) -> list[
     labels, of_metric, count = pd.DataFrame(index=frame.index), [], 1
     for name in others:
         is_metric = _METRIC_LABEL.fullmatch(plain(name))
-        is_text = not _holds_numbers(table, name) and not axes.is_axis(name)
+        is_text = not _holds_numbers(table, name) and not names.is_axis(name)
         is_repetitive = frame[name].notna().all() and frame[name].nunique() <= len(frame) / 3
         known = is_metric or _RUN_LABEL.fullmatch(plain(name))
         if name == step_name or not (known or (is_text and is_repetitive and overlapping)):
