@@ -24,7 +24,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/.installed
-	for name in sweep horizon scale experiments methods forecast; do $(BIN)/python -m benchmarks.$$name || missed=1; done; test -z "$$missed"
+	for name in sweep horizon scale experiments methods risk forecast curves; do $(BIN)/python -m benchmarks.$$name || missed=1; done; test -z "$$missed"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -10,12 +10,12 @@ from pipeline.fit.spectrum import fit_spectrum
 from pipeline.forecasting.counts import constants, first_step
 from pipeline.forecasting.request import METHODS, Optimizer
 from pipeline.numerics import Floats
-from pipeline.point import ending
 from pipeline.records import Inapplicable, Spectrum, SpectrumFit
 from pipeline.spectra.bracket import Bracket, leading_modes
 from pipeline.spectra.decomposition import FLAT
 from pipeline.theory.bounds import Bound, nesterov, one_over_k, strongly_convex
 from pipeline.theory.constants import PowerLaws
+from pipeline.theory.regimes import ending
 
 _SHOWN = {bound.name for bound in (strongly_convex, one_over_k, nesterov)}
 _LEAST_RESOLVED = 12

@@ -1,0 +1,96 @@
+"""Stage 4: the run beside its method's law and every bound that applies."""
+
+import numpy as np
+
+from pipeline.numerics import LOG_10, Floats, exp, log
+from pipeline.problems.base import Problem
+from pipeline.records import (
+    Curve,
+    Floor,
+    Inapplicable,
+    Instance,
+    Spectrum,
+    SpectrumFit,
+    Trajectory,
+    Verdict,
+    names,
+)
+from pipeline.settings import Coordinates
+from pipeline.stages.record import Record
+from pipeline.theory.bounds import Bound, first_violation
+from pipeline.theory.constants import Constants, PowerLaws, gap_exponent
+from pipeline.theory.laws import Law
+from pipeline.theory.regimes import regime
+from pipeline.theory.risks import log_variance
+
+
+def compare_risk(instance: Instance, step: float, run: Trajectory, record: Record) -> None:
+    """Stopping at step k regularizes about as much as a ridge of 1/(γk)."""
+    if not isinstance(instance, Spectrum) or isinstance(instance.risk, Floor | None):
+        return
+    if run.diverged or names.RISK not in run.curves:
+        return
+    steps = run.steps[1:]
+    ridges = instance.ridge + 1 / (step * steps)
+    record.curves[names.RIDGE_RISK] = Curve(steps, log(instance.risk.of_ridges(ridges)))
+    if instance.noise:
+        record.curves[names.VARIANCE] = Curve(steps, log_variance(instance, ridges))
+
+
+def check_law(
+    law: Law,
+    constants: Constants,
+    run: Trajectory,
+    problem: Problem,
+    at: Coordinates,
+    spectrum_fit: SpectrumFit | None,
+    record: Record,
+) -> None:
+    record.law, (alpha, beta) = law.stored(), problem.exponents(at)
+    with record.where_it_applies(names.LAW):
+        if run.diverged:
+            raise Inapplicable("the method diverged")
+        if alpha is not None and beta is not None:
+            with record.where_it_applies(names.REGIME):
+                law.require(constants, gap_exponent(alpha, beta))
+                asymptote = law.asymptote(gap_exponent(alpha, beta), alpha)
+                record.add({names.EXPONENT_PREDICTED: asymptote.exponent})
+                ended = record.notes[names.ENDED_BY]
+                record.note(names.REGIME, regime(law, asymptote, constants, ended))
+        laws = problem.power_laws(at)
+        if laws is None:
+            record.add({names.CROSSOVER_PREDICTED: law.finite_crossover(constants)})
+            if spectrum_fit is None or not isinstance(constants.problem, Spectrum):
+                raise Inapplicable("the problem has no power-law spectrum")
+            laws = PowerLaws.measured(spectrum_fit, constants.problem.dim)
+        log_law = law.log_value(constants, laws, run.steps[1:])
+        record.curves[names.LAW] = Curve(run.steps[1:], log_law)
+        record.add({names.LAW_RATIO: float(exp(-_final_log_slack(run.log_gap, log_law))) or None})
+
+
+def check_bound(bound: Bound, constants: Constants, run: Trajectory, record: Record) -> None:
+    """Record how loose the bound is. One that is broken fails the point."""
+    key, accuracy = names.bound(bound.name), constants.problem.accuracy
+    with record.where_it_applies(key):
+        if run.diverged:
+            raise Inapplicable("the method diverged")
+        log_bound = bound.along(constants, run)
+        on_gap = bound.measured in (names.GAP, names.OUTPUTS[constants.recurrence.output])
+        if not on_gap and bound.measured not in run.curves:
+            raise Inapplicable(f"{bound.measured} was not recorded")
+        log_measured = (run.log_gap if on_gap else run.curves[bound.measured])[1:]
+        record.add({names.slack(key): _final_log_slack(log_measured, log_bound, accuracy) / LOG_10})
+        if on_gap:
+            record.curves[key] = Curve(run.steps[1:], log_bound)
+        index = first_violation(log_measured, log_bound, accuracy)
+        record.note(key, Verdict.HOLDS if index is None else Verdict.BROKEN)
+        if index is not None:
+            step = run.steps[1 + index]
+            record.note(names.ERROR, f"the bound {bound.name} is broken at step {step:.0f}")
+
+
+def _final_log_slack(log_measured: Floats, log_reference: Floats, accuracy: float = 0.0) -> float:
+    """log(reference / measured) at the horizon, or where F* was last accurate enough to tell."""
+    clear = np.flatnonzero(log_measured > log(100 * accuracy))
+    last = clear[-1] if accuracy and clear.size else -1
+    return float(log_reference[last]) - float(log_measured[last])
