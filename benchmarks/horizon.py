@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from benchmarks.harness import Line, point, ratio, report, seconds, sweep_cost
 from pipeline.engines import moments, stepping
+from pipeline.methods.base import LinearMethod
 from pipeline.numerics import checkpoints
+from pipeline.records import Spectrum
 
 OPTIMIZERS = ("gd", "averaged_gd", "nesterov", "heavy_ball", "sgd")
 STEPPED = 10**7
@@ -23,6 +25,7 @@ def against_stepping(name: str) -> Iterator[Line]:
     chosen = point(f"optimizer={name}", f"horizon={STEPPED}")
     method, steps = chosen.method, checkpoints(STEPPED, 200)
     spectrum = chosen.problem.build(chosen.at, method.resolution(STEPPED), {})
+    assert isinstance(method, LinearMethod) and isinstance(spectrum, Spectrum)
     step = chosen.at.step_size / spectrum.smoothness
     recurrence, log_gaps = method.recurrence(STEPPED, step, spectrum), {}
     engine = moments if recurrence.sampling else stepping
