@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pipeline.errors import InputError
     from pipeline.forecasting import Forecast, forecast
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CurveFit",
     "Forecast",
