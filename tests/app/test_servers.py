@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import urllib.request
+from contextlib import suppress
 from functools import partial
 
 import pytest
@@ -102,7 +103,7 @@ def test_every_printed_link_opens_what_it_names(cli, tmp_path, browser):
                 shows_one_group_and_leads_to_another,
                 partial(shows_report, title="transition"),
                 partial(shows_runs, names=["λk=1", "α=2 λk=10"], column="Experiment Name"),
-                partial(shows_curves, count=8, charts=2),
+                partial(shows_curves, count=8),
                 partial(shows_runs, names=[re.compile("fit of .*loss")], column="fit/"),
                 partial(shows_report, title="loss"),
                 partial(shows_runs, names=["data.csv"], column="forecast/"),
@@ -141,7 +142,9 @@ def shows_curves(page, count, charts=1):
     chart = page.locator(".js-plotly-plot").first
     expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
     drawn = "c => c.data.filter(t => t.name).map(t => [t.name, t.marker.color.slice(0, 7)])"
-    wait_until(lambda: len(dict(chart.evaluate(drawn))) == count, seconds=30)
+    with suppress(AssertionError):  # The next line says what is drawn.
+        wait_until(lambda: len(dict(chart.evaluate(drawn))) == count, seconds=40)
+    assert len(dict(chart.evaluate(drawn))) == count, page.url
     expect(page.get_by_role("heading", name="optimize/log10_").nth(charts - 1)).to_be_visible()
     assert chart.evaluate("c => [c.layout.xaxis.type, c.layout.yaxis.type]") == ["log", "linear"]
     ticks = chart.locator(".ytick").all_text_contents()

@@ -61,12 +61,13 @@ def _view(key: str) -> str:
 
 
 def _side_by_side(sweeps: Sequence[Experiment]) -> dict[str, str]:
-    """The runs of several sweeps together, in the views of the first."""
+    """The runs of several sweeps together, in a view that each of them has."""
     ids = quote(json.dumps([sweep.experiment_id for sweep in sweeps], separators=(",", ":")))
-    keys = {"Tables": "table", "Overlay": "all" if f"{VIEW}all" in sweeps[0].tags else "curves"}
+    keys = {"Tables": "table", "Overlay": "all"}
     return {
         label: f"#/compare-experiments/s?experiments={ids}&{_view(key)}"
         for label, key in keys.items()
+        if all(VIEW + key in sweep.tags for sweep in sweeps)
     }
 
 

@@ -22,8 +22,9 @@ def saved_views(
     table = _table(["attributes.`Experiment Name`", *columns])
     table |= {"orderByKey": f"tags.`{POSITION}`", "orderByAsc": True}
     views = {"table": ("Table", table)}
-    for key, group in group_keys(groups).items():
-        name = f"Curves: {group}" if group else "Curves"
+    # Every sweep has the view `all`, as a page with several sweeps may take it from any of them.
+    for key, group in (group_keys(groups) | {"all": ""}).items():
+        name = f"Curves: {group}" if group else "All curves" if key == "all" else "Curves"
         search = f"tags.{GROUP} = '{group}'" if group else "tags.kind = 'point'"
         views[key] = name, table | _charts(curves) | {"searchFilter": search}
     # The list of views shows the latest first.
