@@ -49,7 +49,7 @@ from tests.support import child_environment
         ("hydra/sweeper=basic", "hydra/sweeper=basic is not supported"),
         ("hydra.launcher.n_jobs=1,2", "cannot be swept"),
         ("optimizer._target_=nowhere.Method", "cannot be imported"),
-        ("problem.m=3", "belongs to problem=random_features): the keys here are problem.Delta"),
+        ("problem.m=3", "or random_features): the keys here are problem.Delta"),
         ("problem=nope", "problem=nope is unknown: it must be one of absolute_deviations"),
         ("experiment=nope", "experiment=nope is unknown"),
         ("analysis=nope", "analysis=nope is unknown"),
