@@ -17,7 +17,7 @@ def main() -> int:
     """The entry point of both `scaling-laws` and `python -m pipeline`."""
     interrupts.install()
     for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError):  # a narrow locale must not cost a run its last lines
+        with suppress(AttributeError):  # A narrow locale must not cost a run its last lines.
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     sys.path.append(str(Path.cwd()))  # Only `python -m` would find the user's modules by itself.
     return run(sys.argv[1:])
@@ -29,7 +29,7 @@ def run(argv: list[str]) -> int:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    except BrokenPipeError:  # as in `… | head`
+    except BrokenPipeError:  # The reader left early, as `head` does.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (RunError, OSError) as error:

@@ -14,12 +14,12 @@ _MAX_BINS = 36
 @dataclass(frozen=True, eq=False)
 class Bins:
     counts: Floats
-    log_steps: Floats  # the mean in each bin
+    log_steps: Floats  # Each is the mean in its bin.
     log_values: Floats
     # Two steps per bin with the mean and variance of its log k. A model's mean over them is its
     # mean over the bin up to third order, so a bend keeps its shape.
     nodes: Floats
-    averaging: Floats  # the matrix that takes values at the nodes to their means
+    averaging: Floats  # This matrix takes values at the nodes to their means.
 
     @classmethod
     def of(cls, curve: Curve, most: int = _MAX_BINS) -> Self:

@@ -21,10 +21,10 @@ from pipeline.numerics import Floats
 
 _CORRELATIONS = (0.0, 0.5, 0.75, 0.87, 0.93, 0.97, 0.99)
 _CORRELATIONS_WITH_DRIFT = (0.0, 0.75, 0.93)
-_WHITE_SHARES = (0.0, 0.7)  # of the jitter's variance
-_ADDITIVE_POWERS = (0.0, 0.5, 1.0)  # jitter in log loss goes as loss^−power
-_RESOLUTION = 1e-7  # losses are mostly logged in single precision
-_SLACK = 0.1  # the share of each bin's variance that `weights` treats as independent
+_WHITE_SHARES = (0.0, 0.7)  # These shares of the jitter's variance are uncorrelated.
+_ADDITIVE_POWERS = (0.0, 0.5, 1.0)  # Jitter in log loss goes as loss^−power.
+_RESOLUTION = 1e-7  # Losses are mostly logged in single precision.
+_SLACK = 0.1  # `weights` treats this share of each bin's variance as independent.
 
 
 def _modal(distance: Floats) -> Floats:
@@ -52,9 +52,9 @@ class NoisyFit:
     """Generalized least squares under every hypothesis, which the first axis runs through."""
 
     chances: Floats
-    scales: Floats  # the factor on each hypothesis's covariance
+    scales: Floats  # Each multiplies its hypothesis's covariance.
     coefficients: Floats
-    roots: Floats  # the coefficients have the covariance scale · root · rootᵀ
+    roots: Floats  # The coefficients have the covariance scale · root · rootᵀ.
     white_design: Floats
     white_residuals: Floats
 
@@ -103,7 +103,7 @@ class Noise:
             chances=softmax(
                 hypotheses.log_weights + log_volumes - (count - size) / 2 * np.log(squares)
             ),
-            scales=squares / max(count - size - 2, 1),  # the variance of Student's t
+            scales=squares / max(count - size - 2, 1),  # Student's t has this variance.
             coefficients=(back @ solutions)[..., 0],
             roots=back @ inverses,
             white_design=white[..., :size] @ (singular[:, None] * rotation * lengths),
@@ -163,7 +163,7 @@ def _hypotheses(noise: Noise) -> _Hypotheses:
 def autoregressive_covariance(counts: Floats, correlation: float) -> Floats:
     """The covariance of the means of consecutive runs of an AR(1) series of unit variance."""
     ends = np.cumsum(counts)
-    lags = (ends - counts)[None, :] - ends[:, None] + 1  # from one run's last to another's first
+    lags = (ends - counts)[None, :] - ends[:, None] + 1  # They part one bin from another.
     reach = (1 - correlation**counts) / (1 - correlation) / counts
     above = np.triu(correlation ** np.maximum(lags, 1) * np.outer(reach, reach), 1)
     own = (1 + correlation - 2 * correlation * reach) / (1 - correlation) / counts

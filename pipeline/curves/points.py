@@ -124,7 +124,7 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
         array = np.asarray(values, dtype=float)
         if isinstance(values, np.ma.MaskedArray):
             array = np.where(values.mask, np.nan, array)
-    except (TypeError, ValueError, RuntimeError) as error:  # the last from an attached tensor
+    except (TypeError, ValueError, RuntimeError) as error:  # A tensor can raise the last.
         raise InputError(f"the {name} must be real numbers: {error}") from None
     if array.ndim != 1:
         raise InputError(f"the {name} must be one-dimensional, not of shape {array.shape}")

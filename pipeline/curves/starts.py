@@ -12,8 +12,8 @@ from pipeline.curves.window import WindowFit, fit_window
 from pipeline.numerics import Floats, exp
 from pipeline.records import Curve, Estimate
 
-_STARTS = (0, 1 / 4, 1 / 2)  # shares of the range of log k
-_SHARPER = 3.0  # a ratio of two intervals' widths
+_STARTS = (0, 1 / 4, 1 / 2)  # These are shares of the range of log k.
+_SHARPER = 3.0  # A later window must make an interval this many times narrower.
 _EXACT_MARGINS = 40
 
 

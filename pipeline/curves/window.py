@@ -15,16 +15,16 @@ from pipeline.numerics import Floats, exp
 from pipeline.records import Curve, Cutoff, Estimate
 from pipeline.theory.special import log_transition
 
-_FLOOR_SCORE = 3.0  # standard errors by which a floor must stand out
-_KNEE_SCORE = 3.5  # more, since the search for its place gives chance several tries
-_LEAST_FLOOR = 0.01  # of the lowest loss; any slight misfit can pass for a smaller one
-_FARTHEST_KNEE = 10.0  # a knee more windows away, or vaguer than this factor, has not been seen
+_FLOOR_SCORE = 3.0  # A floor must stand out by this many standard errors.
+_KNEE_SCORE = 3.5  # A knee needs more, since searching for it gives chance several tries.
+_LEAST_FLOOR = 0.01  # A slight misfit can pass for a floor below this share of the lowest loss.
+_FARTHEST_KNEE = 10.0  # A knee more windows away, or vaguer than this factor, has not been seen.
 _TRIAL_EXPONENTS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _TRIAL_KNEES = 8
 _EARLY_POINTS = 5
 _MOST_STRAY = 0.2  # A miss of more than this share of the fall is put down to the early noise.
-_FAR = 100.0  # a cap on logarithms, which keeps a wild model's squares finite
-_DEPTH = 6.0  # in logarithms below the lowest loss: a floor that sank deeper could not rise again
+_FAR = 100.0  # This cap on logarithms keeps a wild model's squares finite.
+_DEPTH = 6.0  # A floor further below the lowest log loss could not rise again during a fit.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class WindowFit:
     model: Model
     noise: Noise
     regression: NoisyFit
-    unit: float  # of the floor's coefficient
+    unit: float  # The floor's coefficient is measured in this.
 
     @property
     def exponent(self) -> Estimate:

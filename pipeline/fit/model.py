@@ -11,8 +11,8 @@ from pipeline.records import Cutoff
 from pipeline.theory.special import log_transition, log_truncated
 
 _EXPONENT_RANGE = {Cutoff.NONE: (-50.0, 2e3), Cutoff.RIDGE: (1e-3, 2e3), Cutoff.SIZE: (-50.0, 2e3)}
-_LOG_KNEE_RANGE = (-10.0, 40.0)  # of the knee over the last step
-_NUDGE = 1e-6  # the step of a finite difference
+_LOG_KNEE_RANGE = (-10.0, 40.0)  # This bounds log(knee / last step).
+_NUDGE = 1e-6  # A finite difference takes this step.
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Model:
 @dataclass(frozen=True)
 class Fitted:
     model: Model
-    residual: float  # root mean square, in logarithms
+    residual: float  # This is a root mean square, in logarithms.
     # The standard errors of ω and of log k_c, per unit of independent noise in each residual.
     sensitivity: tuple[float, float]
 

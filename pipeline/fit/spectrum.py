@@ -14,17 +14,17 @@ from pipeline.numerics import Floats
 from pipeline.records import Estimate, Inapplicable, Spectrum, SpectrumFit
 
 _MIN_MODES = 4
-_LAST_RANK = 1e6  # far enough into any spectrum
-_STEP_REACH = 1.5  # an end of the window moves by up to this factor to meet a step
-_STEP_CONTRAST = 2.0  # a step is this many times steeper than the spectrum around it
-_MAX_BEND = 1.8  # the ratio of late to early slope past which a spectrum is no power law
+_LAST_RANK = 1e6  # This is far enough into any spectrum.
+_STEP_REACH = 1.5  # An end of the window moves by up to this factor to meet a step.
+_STEP_CONTRAST = 2.0  # A step is this many times steeper than the spectrum around it.
+_MAX_BEND = 1.8  # A spectrum whose slope changes by a larger factor is no power law.
 
 
 class _Modes(NamedTuple):
     log_rank: Floats
     log_eigenvalue: Floats
-    log_target: Floats  # of one mode
-    weight: Floats  # its share of the axis of log rank
+    log_target: Floats  # It is that of one mode.
+    weight: Floats  # It is the mode's share of the axis of log rank.
 
     def between(self, first: float, last: float) -> "_Modes":
         inside = (self.log_rank >= math.log(first) - 1e-9) & (
@@ -55,7 +55,7 @@ def fit_spectrum(spectrum: Spectrum) -> SpectrumFit:
     earliest = max(start / 4, 1)
     others = ((earliest, max(end / 2.5, _MIN_MODES)), (max(start / 1.5, 1), end), (earliest, end))
     shifts = [_decay(modes.between(*other), sampling).slope - decay.slope for other in others]
-    correction = _decay(window, sampling=0).slope - decay.slope  # trusted to a quarter of itself
+    correction = _decay(window, sampling=0).slope - decay.slope  # It is good to a quarter.
     # A kernel's first modes follow no law, so its ranks may be off by a few.
     offset = 3 * abs(decay.slope) / math.sqrt(first * last) if sampling else 0.0
     margin = 2 * decay.slope_error + max(map(abs, shifts)) + abs(correction) / 4 + offset
@@ -88,7 +88,7 @@ def _resolved_ranks(spectrum: Spectrum) -> float:
 def _nearest_step(modes: _Modes, rank: float) -> float:
     """The rank after which the eigenvalues step down, or the given one if no step is near it."""
     candidates = np.unique(np.geomspace(rank / _STEP_REACH, rank * _STEP_REACH, 200).round())
-    reach = np.maximum(np.floor(0.02 * candidates), 0)  # a sample blurs the later steps
+    reach = np.maximum(np.floor(0.02 * candidates), 0)  # Sampling widens the later steps.
     before, after = np.log(candidates - reach), np.log(candidates + 1 + reach)
     above, below = (np.interp(at, modes.log_rank, modes.log_eigenvalue) for at in (before, after))
     steepness = (above - below) / (after - before)

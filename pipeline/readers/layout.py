@@ -189,7 +189,7 @@ def _is_numeric_header(first: Row, rest: list[Row]) -> bool:
         for cells in zip(*(row.cells[indexed:] for row in rest), strict=False)
     ]
     unusual = sum(bool(_rising(row.cells[indexed:])) for row in rest) <= len(rest) / 2
-    numbered = whole and gaps <= {1} and names[0] == 0  # as pandas names them
+    numbered = whole and gaps <= {1} and names[0] == 0  # pandas names columns so.
     counted = whole and len(names) > 2 and len(gaps) == 1 and (unusual or gaps == {1})
     if (numbered and indexed) or ((numbered or counted) and any(fractional)):
         return True

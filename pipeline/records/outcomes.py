@@ -59,7 +59,7 @@ class Cutoff(StrEnum):
 
     NONE = "none"
     RIDGE = "ridge"  # c(z) = ω E_{ω+1}(z)
-    SIZE = "size"  # the upper incomplete gamma function Γ(ω, z)
+    SIZE = "size"  # This is the upper incomplete gamma function Γ(ω, z).
 
 
 @dataclass(frozen=True)

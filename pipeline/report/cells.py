@@ -4,7 +4,7 @@ import math
 
 from pipeline.charts import Table, Tex
 
-_PROSE_FROM = 30  # characters
+_PROSE_FROM = 30  # A cell with this many characters is set as prose.
 _LONG_WORD = 13
 _PAPER = 118  # A printed table has room for this many digits.
 

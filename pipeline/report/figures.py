@@ -22,7 +22,7 @@ from pipeline.charts import Chart, Panel, Series, scientific
 from pipeline.report.colours import RAMP, colour_at
 from pipeline.report.typeset import powers
 
-_TEXT_WIDTH = 6.5  # inches
+_TEXT_WIDTH = 6.5  # A paper's text is this many inches wide.
 _SHADES = LinearSegmentedColormap.from_list("shades", RAMP)
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {"linewidth": 1.6},
@@ -47,19 +47,19 @@ _RC: dict[Any, Any] = {
     "axes.axisbelow": True,
     "grid.color": "0.92",
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
 }
-_RASTER_FROM = 3000  # markers, past which a PDF is slow to open
+_RASTER_FROM = 3000  # A PDF with more markers is slow to open.
 
 
 def render(chart: Chart) -> dict[str, bytes]:
     """The chart as a `png` and as a `pdf` file."""
     with mpl.rc_context(_RC), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # it is drawn as a box
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # It is drawn as a box.
         figure = _draw(chart)
         png, pdf = io.BytesIO(), io.BytesIO()
         figure.savefig(png, format="png", dpi=200)
-        figure.set_layout_engine("none")  # the layout is the slow part, and it is done
+        figure.set_layout_engine("none")  # The layout is the slow part, and it is done.
         figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
     return {"png": png.getvalue(), "pdf": pdf.getvalue()}
 
@@ -148,7 +148,7 @@ def _draw_series(ax: Axes, series: Series, colours: ScalarMappable, logarithmic:
         colour = tuple(colours.to_rgba(np.array([series.shade]))[0])
     x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
     if logarithmic:
-        y = np.where((y > 1e-150) & (y < 1e150), y, np.nan)  # the axis overflows beyond
+        y = np.where((y > 1e-150) & (y < 1e150), y, np.nan)  # The axis overflows beyond.
     style = {
         key: value * series.width if key in ("linewidth", "markersize") else value
         for key, value in _STYLES[series.style].items()

@@ -24,7 +24,7 @@ def print_table(table: Table) -> None:
     """A column named `reason` is too long for a terminal, so it follows as footnotes."""
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
-        console.width = 200  # a log file does not wrap
+        console.width = 200  # A log file does not wrap.
     columns = {key: heading for key, heading in table.columns.items() if key != "reason"}
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for key, heading in columns.items():

@@ -29,8 +29,8 @@ def arc_cosine_kernel(inputs: Floats, order: int) -> Floats:
     count, dim = inputs.shape
     gaussian_moment = math.prod(dim + 2 * index for index in range(order))
     kernel = inputs @ inputs.T
-    np.fill_diagonal(kernel, 1)  # arccos would turn its rounding into an angle of 10⁻⁸
-    for block in np.array_split(kernel, max(count // 64, 1)):  # in place, to save memory
+    np.fill_diagonal(kernel, 1)  # arccos would turn its rounding into an angle of 10⁻⁸.
+    for block in np.array_split(kernel, max(count // 64, 1)):  # Blocks save memory.
         cosine = np.clip(block, -1, 1)
         remaining = np.pi - np.arccos(cosine)
         if order == 0:

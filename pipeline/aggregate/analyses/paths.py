@@ -115,7 +115,7 @@ def _row(result: PointResult, plane: _Plane) -> Row:
 def _panel(plane: _Plane, horizon: float, title: str) -> Panel:
     steep, flat = plane.errors(np.arange(min(horizon, _DRAWN_STEPS) + 1)).T
     angles = np.linspace(0, 2 * np.pi, 721)
-    axes = np.sqrt(plane.curvature @ plane.start**2 / plane.curvature)  # of the start's level set
+    axes = np.sqrt(plane.curvature @ plane.start**2 / plane.curvature)  # They span the level set.
     lines = [
         Series(
             size * axes[1] * np.cos(angles), size * axes[0] * np.sin(angles), "level set", "faint"

@@ -28,7 +28,7 @@ def main(argv: list[str]) -> int:
     from pipeline.app.sweep.writer import Writer
 
     folder = SweepFolder(path)
-    folder.read_manifest()  # refuse another kind of folder before a lock is put in it
+    folder.read_manifest()  # Refuse another kind of folder before a lock is put in it.
     with folder.locked():
         manifest = separate_if_copied(folder, folder.read_manifest())
         with Writer(folder) as writer:

@@ -119,7 +119,7 @@ def _free_port(requested: int | None) -> int:
 def _came_up(server: "subprocess.Popen[bytes]", port: int) -> bool:
     deadline = time.monotonic() + _STARTUP_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
-        connection = http.client.HTTPConnection(_HOST, port, timeout=5)  # it ignores any proxy
+        connection = http.client.HTTPConnection(_HOST, port, timeout=5)  # It ignores any proxy.
         try:
             connection.request("GET", "/health")
             if connection.getresponse().status == 200:

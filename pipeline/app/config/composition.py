@@ -101,7 +101,7 @@ def require_one_point(typed: Overrides) -> None:
 
 def set_key(config: DictConfig, key: str, text: str) -> None:
     """Workers compose their config again from Hydra's overrides, so the value goes there too."""
-    text = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)  # it is no interpolation
+    text = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)  # This keeps it from being interpolated.
     with flag_override(config.hydra, "readonly", False):
         OmegaConf.update(config, key, text)
         config.hydra.overrides.hydra.append(f"{key}={quote(text)}")

@@ -20,8 +20,8 @@ from pipeline.settings import Settings
 FlatConfig: TypeAlias = dict[str, Any]
 
 
-_CHOICE_KEYS = (*GROUPS, *(f"{group}._target_" for group in BASES))  # these decide the other keys
-_REQUIRED = object()  # stands for a field that has no value unless an override gives one
+_CHOICE_KEYS = (*GROUPS, *(f"{group}._target_" for group in BASES))  # These decide the other keys.
+_REQUIRED = object()  # It stands for a field that has no value unless an override gives one.
 # Results have columns with these names, which a label would hide.
 _COLUMNS = {"status", "ended_by", "error", "warning", "verdict", "reason", "id"}
 _COLUMNS |= {"point", "point_id", "curve", "step", "value", "log10_value"}
@@ -158,7 +158,7 @@ def _resolve(config: FlatConfig) -> FlatConfig:
     ]
     if not pending:
         return config
-    tree = OmegaConf.create(flags={"allow_objects": True})  # a field may hold a NumPy number
+    tree = OmegaConf.create(flags={"allow_objects": True})  # A field may hold a NumPy number.
     for key, value in config.items():
         if key not in GROUPS and isinstance(value, str | int | float | None):
             OmegaConf.update(tree, key, value)

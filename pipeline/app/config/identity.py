@@ -44,8 +44,8 @@ class Digests:
     """
 
     def __init__(self) -> None:
-        self._seen: dict[int, tuple[object, str]] = {}  # holding an object keeps its id unique
-        self._packages: set[str] = set()  # installed packages that define a method or a problem
+        self._seen: dict[int, tuple[object, str]] = {}  # Holding an object keeps its id unique.
+        self._packages: set[str] = set()  # These installed packages define a method or a problem.
 
     def __call__(self, value: object) -> str:
         if value is None or type(value) in (bool, int, float, complex, str):
@@ -63,9 +63,9 @@ class Digests:
             return list(value)
         if type(value) is dict:
             return [part for item in value.items() for part in item]
-        if isinstance(value, set | frozenset):  # the order of a set differs between processes
+        if isinstance(value, set | frozenset):  # The order of a set differs between processes.
             return sorted(map(self, value))
-        if isinstance(value, CodeType):  # file names and line numbers decide nothing
+        if isinstance(value, CodeType):  # File names and line numbers decide nothing.
             arguments = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
             body = value.co_code, value.co_exceptiontable, value.co_consts, value.co_names
             return [*arguments, *body]
@@ -84,11 +84,11 @@ class Digests:
             return [value.func]
         if isinstance(value, classmethod | staticmethod):
             return [value.__func__]
-        if callable(value) and hasattr(value, "__wrapped__"):  # a cached or compiled function
+        if callable(value) and hasattr(value, "__wrapped__"):  # It is cached or compiled.
             return [type(value), value.__wrapped__]
         try:
             state = value.__reduce_ex__(4)
-        except Exception:  # a lock or an open file has no contents to hash
+        except Exception:  # A lock or an open file has no contents to hash.
             return [type(value)]
         return [type(value), *(list(s) if isinstance(s, Iterator) else s for s in state)]
 
@@ -96,7 +96,7 @@ class Digests:
         if self._is_followed(module.__name__):
             return [{k: v for k, v in sorted(vars(module).items()) if not k.startswith("__")}]
         file = getattr(module, "__file__", None)
-        if file and is_users_file(file):  # an extension that the user compiled
+        if file and is_users_file(file):  # The user compiled this extension.
             return [Path(file).read_bytes()]
         return _release(module.__name__)
 
@@ -118,10 +118,10 @@ class Digests:
         code, scope = function.__code__, function.__globals__
         captured = []
         for cell in function.__closure__ or ():
-            with suppress(ValueError):  # the variable has no value yet
+            with suppress(ValueError):  # The variable has no value yet.
                 captured.append(cell.cell_contents)
         home = scope.get("__name__", "__main__")
-        if not self._is_followed(home):  # a library's decorator may still hold the user's function
+        if not self._is_followed(home):  # A library's decorator may still hold the user's function.
             return [code.co_qualname, *_release(home), captured]
         defaults = function.__defaults__, function.__kwdefaults__
         return [code, defaults, captured, vars(function), *_used_by(code, scope)]
@@ -145,7 +145,7 @@ def _used_by(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
             yield scope[step.argval]
         elif step.opname == "IMPORT_NAME":
             level, names = steps[index - 2].argval, steps[index - 1].argval
-            with suppress(ImportError):  # the import may be optional
+            with suppress(ImportError):  # The import may be optional.
                 if level or _is_users_package(step.argval.partition(".")[0]):
                     yield importlib.__import__(step.argval, scope, None, names or (), level)
     for constant in code.co_consts:

@@ -26,9 +26,9 @@ Axes: TypeAlias = dict[str, list[Any]]
 
 @dataclass
 class Overrides:
-    axes: Axes = field(default_factory=dict)  # the values of each key, apart from Hydra's own
-    added: set[str] = field(default_factory=set)  # the keys that were written with a +
-    fixed: list[str] = field(default_factory=list)  # those with one value, for Hydra to compose
+    axes: Axes = field(default_factory=dict)  # They leave out Hydra's own keys.
+    added: set[str] = field(default_factory=set)  # These keys were written with a +.
+    fixed: list[str] = field(default_factory=list)  # Hydra composes these, which have one value.
 
 
 def parse(texts: Iterable[str]) -> Overrides:
@@ -88,7 +88,7 @@ def _quote_paths(value: str, several: bool) -> str:
 
 def _read(parser: OverridesParser, text: str, typed: str) -> Override:
     try:
-        return parser.parse_overrides([text])[0]  # only this method can expand a glob
+        return parser.parse_overrides([text])[0]  # Only this method can expand a glob.
     except HydraException as error:
         if isinstance(error.__cause__, ValueError | TypeError | ArithmeticError):
             raise InputError(f"cannot read {typed!r}: {error.__cause__}") from None
@@ -114,7 +114,7 @@ def _values(override: Override, typed: str) -> list[Any]:
         ) from None
     if not found:
         raise InputError(f"{typed} has no values")
-    return [Override._convert_value(value) for value in found]  # this takes the quotes off
+    return [Override._convert_value(value) for value in found]  # This takes the quotes off.
 
 
 def _geomspace(first: int | float, last: int | float, count: int) -> ChoiceSweep:

@@ -36,11 +36,11 @@ class SweepSettings(Settings):
 
 
 class Planned(NamedTuple):
-    id: str  # a digest of all that decides the result
+    id: str  # It is a digest of all that decides the result.
     point: Point
     seconds: float
-    fingerprint: str  # of the problem's files, as they were when the id was made
-    prepared_id: str  # a digest of all that decides `problem.prepare`
+    fingerprint: str  # It describes the problem's files as they were when the id was made.
+    prepared_id: str  # It is a digest of all that decides `problem.prepare`.
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def make_plan(
     for config in configs:
         try:
             entry = _check(to_point(config, labels), settings.max_hours, digest)
-            planned.setdefault(entry.id, entry)  # points that differ in ignored keys are one
+            planned.setdefault(entry.id, entry)  # Points that differ in ignored keys are one.
         except InputError as error:
             faults[str(error)].append(config)
     if faults:
@@ -92,7 +92,7 @@ def duration(seconds: float) -> str:
 
 def _check(point: Point, max_hours: float, digest: Digests) -> Planned:
     at, problem, method = point.at, point.problem, point.method
-    code = code_version(), digest(problem), digest(method)  # read before it can change any global
+    code = code_version(), digest(problem), digest(method)  # A run could change it.
     problem.check(at)
     traits = problem.traits(at, method.resolution(at.horizon))
     method.check(traits)

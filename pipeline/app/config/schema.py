@@ -19,7 +19,7 @@ BASES: dict[str, type[Settings]] = {"problem": Problem, "optimizer": Method}
 # The keys that a problem may ignore, with the value that then stands in for each.
 OPTIONAL_KEYS = {"alpha": 1.0, "beta": 1.0, "lambda_k": 0.0, "dim": math.inf}
 _SHOWN_ITEMS = 8
-_AUTO_SECONDS = 5.0  # horizon=auto stops short of a run that would take longer
+_AUTO_SECONDS = 5.0  # horizon=auto stops short of a run that would take longer.
 
 
 def to_point(config: Mapping[str, Any], labels: Iterable[str] = ()) -> Point:

@@ -14,7 +14,7 @@ def python_module(name: str, *arguments: str) -> "subprocess.Popen[bytes]":
         env=os.environ | _same_imports(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,  # a library's log lines may quote a URI with its password
+        stderr=subprocess.DEVNULL,  # A library's log lines may quote a URI with its password.
         start_new_session=True,
     )
 

@@ -24,7 +24,7 @@ def compute_in_memory(points: Sequence[Planned]) -> list[PointResult]:
             kept[entry.prepared_id] = prepare(entry)
         return kept[entry.prepared_id]
 
-    with threadpool_limits(1):  # as in a worker, so that the numbers are the same
+    with threadpool_limits(1):  # A worker has one thread too, so the numbers are the same.
         return [compute_point(entry, prepared) for entry in points]
 
 

@@ -14,7 +14,7 @@ from pipeline.report.files import write_bytes
 from pipeline.report.terminal import note
 
 _PLACE = ".place.json"
-_WRITING_SECONDS = 1.0  # from the end of a point until its file is in place
+_WRITING_SECONDS = 1.0  # A point's file is in place this long after the point ends.
 
 
 def separate_if_copied(folder: SweepFolder, manifest: Manifest) -> Manifest:

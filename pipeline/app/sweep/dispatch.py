@@ -19,10 +19,10 @@ class WorkerLost(Exception):
 
 @dataclass(frozen=True)
 class Launcher:
-    run: Callable[[Sequence[Path]], None]  # runs job files to their end, or raises WorkerLost
+    run: Callable[[Sequence[Path]], None]  # It finishes job files, or raises WorkerLost.
     max_jobs: int
     workers: int
-    token: str  # marks the processes of this sweep
+    token: str  # It marks the processes of this sweep.
     cancel_command: tuple[str, ...] = ()
     timeout_min: int | None = None
 

@@ -117,7 +117,7 @@ class Outcome:
 
 def stored_analysis(manifest: Manifest) -> Analyse | None:
     """The sweep's analysis, unless it was the user's own and this process cannot import it."""
-    if not manifest.analysis.startswith("__main__."):  # that was another notebook or script
+    if not manifest.analysis.startswith("__main__."):  # That was another notebook or script.
         with suppress(InputError):
             return find_analysis(manifest.analysis)
     return None

@@ -30,7 +30,7 @@ class Manifest:
     name: str  # This is the first name of its MLflow experiment.
     experiment: str
     analysis: str
-    points: Mapping[str, Mapping[str, Key]]  # the config of each result file
+    points: Mapping[str, Mapping[str, Key]]  # It has the config of each result file.
     command: str = ""  # Release 0.1 did not record it.
 
 
@@ -38,8 +38,8 @@ class SweepFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.results = path / "points"
-        self.prepared = path / "prepared"  # decompositions that points share
-        self.work = path / ".work"  # job files, which matter only while the sweep runs
+        self.prepared = path / "prepared"  # Points share their decompositions here.
+        self.work = path / ".work"  # Its job files matter only while the sweep runs.
         self._manifest = path / "sweep.json"
 
     @property
@@ -91,7 +91,7 @@ class SweepFolder:
         """Hold the folder. The system frees the lock if the process dies."""
         lock = FileLock(self.path / ".lock")
         try:
-            Path(lock.lock_file).touch()  # filelock would report a write error as a held lock
+            Path(lock.lock_file).touch()  # filelock would report a write error as a held lock.
             lock.acquire(blocking=False)
         except Timeout:
             raise InputError(

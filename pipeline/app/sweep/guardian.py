@@ -48,7 +48,7 @@ def _stop_workers(token: str) -> None:
 if __name__ == "__main__":
     sys.stdin.read()
     token, *cancel_command = sys.argv[1:]
-    for pause in (0.05, 0):  # the second pass finds a worker that was just being started
+    for pause in (0.05, 0):  # The second pass finds a worker that was just being started.
         _stop_workers(token)
         time.sleep(pause)
     if cancel_command:

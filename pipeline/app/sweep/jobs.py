@@ -27,12 +27,12 @@ from pipeline.problems.base import Prepared
 from pipeline.records import PointResult, Status
 from pipeline.report.files import replacing
 
-_POINT_SECONDS = 0.03  # the fits and the files, whatever the method
+_POINT_SECONDS = 0.03  # The fits and the files take this long, whatever the method.
 
 
 class Job(NamedTuple):
     points: Sequence[Planned]
-    origin: dict[str, Any]  # the provenance of its results
+    origin: dict[str, Any]  # This is the provenance of its results.
 
 
 # A process never unpickles its own job, which would redefine the user's classes in place.
@@ -78,7 +78,7 @@ def run_job(path: Path) -> None:
     job: Job = own_jobs.get(path) or pickle.loads(path.read_bytes())
     if job.origin["code_version"] != code_version():
         raise RunError("a worker has another version of this package than the sweep started with.")
-    latest: dict[str, Prepared] = {}  # only one is kept, since it may fill the memory
+    latest: dict[str, Prepared] = {}  # Only one is kept, since it may fill the memory.
 
     def prepared(entry: Planned) -> Prepared:
         if entry.prepared_id not in latest:
@@ -95,7 +95,7 @@ def run_job(path: Path) -> None:
             started = time.time()
             result = compute_point(entry, prepared)
             if result.status is Status.FAILED and slurm.out_of_time(path):
-                return  # submitit raises its time-out inside the point, which is not at fault
+                return  # submitit raises its time-out inside the point, which is not at fault.
             store(folder, entry.id, result, job.origin | {"started": started})
 
 

@@ -24,7 +24,7 @@ from pipeline.app.sweep.dispatch import Launcher, WorkerLost
 from pipeline.errors import InputError
 
 _JOB_KEY = "job_file"
-_JOBS_PER_CORE = 3  # enough to even out the load; each costs a composition
+_JOBS_PER_CORE = 3  # These even out the load, and each costs a composition.
 
 
 def in_this_process() -> Launcher:
@@ -36,7 +36,7 @@ def in_this_process() -> Launcher:
 
 
 def make_launcher(context: HydraContext, config: DictConfig, plan: Plan) -> Launcher:
-    config = copy.deepcopy(config)  # the jobs get their own hydra.sweep.dir
+    config = copy.deepcopy(config)  # The jobs get their own hydra.sweep.dir.
     settings, token = config.hydra.launcher, uuid.uuid4().hex[:12]
     has_pool, timeout_min = settings.get("n_jobs", 1) != 1, settings.get("timeout_min")
     on_slurm = settings._target_.endswith("SlurmLauncher")
@@ -61,7 +61,7 @@ def make_launcher(context: HydraContext, config: DictConfig, plan: Plan) -> Laun
             returns = slurm.watching_queue(launch, settings.name) if on_slurm else launch()
         except OSError:
             raise
-        except Exception as error:  # each launcher has its own exceptions
+        except Exception as error:  # Each launcher has its own exceptions.
             raise WorkerLost(first_lines(error)) from None
         finally:
             if has_pool:

@@ -40,7 +40,7 @@ def run_stored(
         return code
 
     folder = open_folder(path)
-    config.hydra.job.chdir = False  # the folder and the user's files have relative paths
+    config.hydra.job.chdir = False  # The folder and the user's files have relative paths.
     callbacks.on_run_start(config, config_name="config")
     job = run_job(
         lambda _: run_sweep(plan, folder, in_this_process(), request),

@@ -59,7 +59,7 @@ class Mirror:
                 self._earlier[key] = run
             else:
                 obsolete.append(run.info.run_id)
-        for run_id in obsolete:  # only now, as a deletion would shift the pages of the search
+        for run_id in obsolete:  # An earlier deletion would shift the pages of the search.
             client.delete_run(run_id)
         self._describe({})
 

@@ -13,7 +13,7 @@ from pipeline.app.interrupts import on_interrupt
 @contextmanager
 def progress_bar(label: str, total: int, count: Callable[[], int]) -> Iterator[None]:
     columns = ("{task.description:<8}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    errors = Console(stderr=True, force_jupyter=False)  # its Jupyter display needs ipywidgets
+    errors = Console(stderr=True, force_jupyter=False)  # Its Jupyter display needs ipywidgets.
     bar = Progress(*columns, console=errors, auto_refresh=False, redirect_stdout=False)
     task, stopped = bar.add_task(label, total=total, completed=count()), threading.Event()
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 MAX_JOBS = 32
 _POLL_SECONDS = 5
-_EMPTY_POLLS = 3  # a shared file system may be slow to show the last job's answer
+_EMPTY_POLLS = 3  # A shared file system may be slow to show the last job's answer.
 
 
 def require_slurm() -> None:
@@ -48,7 +48,7 @@ def watching_queue(launch: Callable[[], T], job_name: str) -> T:
 
     submitit learns of a killed job from Slurm's accounting, and without that it waits for ever.
     """
-    os.environ.setdefault("SUBMITIT_LOG_LEVEL", "ERROR")  # it would warn of that at every poll
+    os.environ.setdefault("SUBMITIT_LOG_LEVEL", "ERROR")  # It would warn of that at every poll.
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -60,7 +60,7 @@ def watching_queue(launch: Callable[[], T], job_name: str) -> T:
     threading.Thread(target=run, daemon=True).start()
     empty_polls = 0
     while not wait([outcome], _POLL_SECONDS).done:
-        command = ["squeue", "--all", "--noheader", f"--name={job_name}"]  # hidden partitions too
+        command = ["squeue", "--all", "--noheader", f"--name={job_name}"]  # Partitions may hide.
         queue = subprocess.run(command, capture_output=True)
         empty_polls = 0 if queue.returncode or queue.stdout.strip() else empty_polls + 1
         if empty_polls == _EMPTY_POLLS:

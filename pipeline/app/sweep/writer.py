@@ -20,7 +20,7 @@ from pipeline.app.sweep.folder import SweepFolder
 from pipeline.app.sweep.result_file import DamagedResult
 from pipeline.errors import InputError, RunError
 
-_GRACE_SECONDS = 2  # for the run being written, when the sweep is interrupted
+_GRACE_SECONDS = 2  # An interrupted sweep waits this long for the run being written.
 
 
 class Writer:
@@ -31,7 +31,7 @@ class Writer:
         self._exits = ExitStack()
 
     def __enter__(self) -> Self:
-        self._exits.enter_context(self._process)  # closes its pipes, and waits for it
+        self._exits.enter_context(self._process)  # On exit, this closes its pipes and waits.
         self._exits.enter_context(on_interrupt(self._dismiss))
         return self
 
@@ -44,7 +44,7 @@ class Writer:
         from pipeline.report.terminal import note
 
         assert self._process.stdin and self._process.stdout
-        with suppress(BrokenPipeError):  # it has failed already, and says why below
+        with suppress(BrokenPipeError):  # It has failed already, and says why below.
             os.write(self._process.stdin.fileno(), b"\n")
         output = bytearray()
         with progress_bar("MLflow", points, lambda: len(output) - len(output.lstrip(b"."))):
@@ -78,7 +78,7 @@ def _serve(folder: SweepFolder) -> str | None:
     report_ready, orphaned, writing = threading.Event(), threading.Event(), threading.Lock()
     threading.Thread(target=_listen, args=(report_ready, orphaned, writing), daemon=True).start()
 
-    gc.disable()  # loading MLflow makes a million objects and no garbage
+    gc.disable()  # Loading MLflow makes a million objects and no garbage.
     from pipeline.app.sweep.mirror import Mirror
     from pipeline.app.tracking.store import open_client, tracking_errors
 
@@ -110,4 +110,4 @@ if __name__ == "__main__":
     except (InputError, RunError) as error:
         answer, code = str(error), 1
     print(f" {answer or ''}", flush=True)
-    os._exit(code)  # every write is committed, and unloading MLflow takes a second
+    os._exit(code)  # Every write is committed, and unloading MLflow takes a second.

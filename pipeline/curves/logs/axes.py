@@ -23,7 +23,7 @@ from pipeline.readers.table import FileTable, find_column, list_names
 
 _METRIC_NAME = re.compile(r".*(loss|acc|score|auc|f1|precision|recall|rate|\blr\b).*")
 _NEVER = 1e15  # Trainers write the largest integer where a run has no planned end.
-_CLOCK_RANGES = ((1e9, 4e9), (1e12, 4e12))  # seconds and milliseconds since 1970
+_CLOCK_RANGES = ((1e9, 4e9), (1e12, 4e12))  # Clocks count s or ms since 1970.
 
 
 def planned_end(table: FileTable, counter: str, rows: NDArray[np.intp]) -> float | None:

@@ -14,7 +14,7 @@ Name = Literal["synthetic", "breast_cancer", "diabetes", "digits", "iris", "wine
 class Bundled(NamedTuple):
     rows: int
     columns: int
-    is_positive: Callable[[Floats], NDArray[np.bool_]]  # how its target makes two classes
+    is_positive: Callable[[Floats], NDArray[np.bool_]]  # It makes two classes of the target.
 
 
 BUNDLED = {

@@ -6,7 +6,7 @@ from pipeline.numerics import Floats
 from pipeline.records import Loss
 
 CLASSIFYING = frozenset({Loss.LOGISTIC, Loss.HINGE})
-CURVATURE = {Loss.SQUARED: 1.0, Loss.LOGISTIC: 0.25}  # the largest second derivative
+CURVATURE = {Loss.SQUARED: 1.0, Loss.LOGISTIC: 0.25}  # No second derivative is larger.
 
 
 def mean_loss(loss: Loss, features: Floats, labels: Floats, ridge: float, theta: Floats) -> float:

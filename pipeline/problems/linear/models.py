@@ -40,7 +40,7 @@ class LinearModel(Problem):
     def traits(self, at: Coordinates, resolution: Resolution) -> Traits:
         rows, columns = self._shape
         return Traits(
-            work=rows * (columns + 15),  # the loss itself costs as much as 15 columns
+            work=rows * (columns + 15),  # The loss itself costs as much as 15 columns.
             smooth=self.loss in CURVATURE,
             strongly_convex=at.lambda_k > 0 or self.loss is Loss.SQUARED,
             rows=rows,

@@ -13,7 +13,7 @@ from pipeline.problems.linear.losses import CLASSIFYING, CURVATURE, sigmoid
 from pipeline.records import Loss, Objective
 
 _HERMITE_NODES, _HERMITE_WEIGHTS = np.polynomial.hermite_e.hermegauss(32)
-_HINGE_SPACING = 0.005  # the trapezoid rule meets a kink, and keeps five digits
+_HINGE_SPACING = 0.005  # The trapezoid rule meets a kink, and keeps five digits.
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Gaussian:
         return signal, 2 * spacing * _normal_density(signal) * sigmoid(signal / self.noise)
 
     def _classification_risk(self, along: float, across: float) -> float:
-        signal, density = self._signal_rule  # by symmetry, one class is enough
+        signal, density = self._signal_rule  # By symmetry, one class is enough.
         if self.loss is Loss.HINGE:
             slack, across = 1 - along * signal, max(across, 1e-12)
             return float(

@@ -29,7 +29,7 @@ def newton(loss: Loss, features: Floats, labels: Floats, ridge: float) -> Soluti
         direction, _, rank, _ = np.linalg.lstsq(hessian, gradient, rcond=None)
         if not theta.any():
             full_rank = rank
-        if rank < full_rank:  # the curvature has vanished along a ray
+        if rank < full_rank:  # The curvature has vanished along a ray.
             break
         decrement = float(gradient @ direction)
         # On separable data the decrement vanishes too, but the steps stay long.

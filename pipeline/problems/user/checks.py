@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator
 from pipeline.errors import InputError
 from pipeline.numerics import Floats
 
-Matrix: TypeAlias = Any  # a float array, a CSR array or a LinearOperator
+Matrix: TypeAlias = Any  # It is a float array, a CSR array or a LinearOperator.
 
 LARGEST = 1e50  # Lanczos takes the fourth power of an entry, which must neither overflow nor vanish
 
@@ -25,7 +25,7 @@ def as_matrix(values: Any, what: str) -> Matrix:
             )
             values = np.asarray(values)
             values = values.astype(float) if values.dtype == object else values
-        except (TypeError, ValueError, RuntimeError) as error:  # the last from an attached tensor
+        except (TypeError, ValueError, RuntimeError) as error:  # A tensor can raise the last.
             raise InputError(f"{what} is no array of numbers: {error}") from None
     if np.dtype(values.dtype).kind not in "biuf":
         raise InputError(f"{what} must hold real numbers, not {values.dtype.name}")

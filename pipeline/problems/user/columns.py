@@ -18,12 +18,12 @@ from pipeline.readers.cells import is_number, words_among_numbers
 from pipeline.readers.table import FileTable, find_column, list_names
 
 _TARGET_NAMES = ("target", "label", "labels", "y", "class")
-_REREAD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")  # as pandas names one that it saved before
+_REREAD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")  # pandas gives an index that it saved this name.
 _TRUTH = {"true": 1.0, "false": 0.0}
-_AMOUNT = "[-+−($€£¥' ]*[0-9][0-9., ]*[-−)%$€£¥ \u00a0]*"  # such as $5, 12% or (3.5)
-_MEASURE = "[-+−]?[0-9][0-9.,]*[ \u00a0]?[^0-9 ]{1,6}|[^ -~][0-9][0-9.,]*"  # such as 3.5 kg or ₩5
+_AMOUNT = "[-+−($€£¥' ]*[0-9][0-9., ]*[-−)%$€£¥ \u00a0]*"  # It matches $5, 12% and (3.5).
+_MEASURE = "[-+−]?[0-9][0-9.,]*[ \u00a0]?[^0-9 ]{1,6}|[^ -~][0-9][0-9.,]*"  # It matches 3.5 kg.
 _FEW_LEVELS = 20
-_DENSE_ENTRIES = 2e7  # past this, a table that is mostly one-hot zeros is kept sparse
+_DENSE_ENTRIES = 2e7  # Past this, a table that is mostly one-hot zeros is kept sparse.
 
 
 def resolve(names: Sequence[str], wanted: str) -> str:
