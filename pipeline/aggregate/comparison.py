@@ -10,9 +10,9 @@ from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, name_by, some, varying
 from pipeline.aggregate.overview import settings
 from pipeline.aggregate.tables import keyed_table
-from pipeline.aggregate.wording import counted, from_log10, listing, sentences
 from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.records import Key, PointResult, Status, names
+from pipeline.wording import counted, from_log10, listing, sentences
 
 _SAME = 1e-9  # Final gaps within this many orders of magnitude differ by rounding alone.
 _FINALS = {"gap": names.FINAL_GAP, "test risk": names.FINAL_RISK}

@@ -17,10 +17,10 @@ from pipeline.aggregate.groups import (
 from pipeline.aggregate.looseness import tightest
 from pipeline.aggregate.tables import keyed_table
 from pipeline.aggregate.trouble import trouble_of
-from pipeline.aggregate.wording import column, counted, listing, span
 from pipeline.charts import Chart, Findings, Table
 from pipeline.records import Key, PointResult, Status, Verdict, names
 from pipeline.theory.bounds import BOUNDS
+from pipeline.wording import column, counted, listing, span
 
 _LISTED_VALUES = 15
 _POINT_COLUMNS = {

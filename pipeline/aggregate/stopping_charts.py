@@ -8,9 +8,9 @@ import numpy as np
 from pipeline.aggregate import plots, risk_plots
 from pipeline.aggregate.groups import Results, some
 from pipeline.aggregate.stopping import Best, bests
-from pipeline.aggregate.wording import number
 from pipeline.charts import Chart, Panel, Series
 from pipeline.records import PointResult, names
+from pipeline.wording import number
 
 _SAMPLES = "samples n"
 

@@ -7,9 +7,9 @@ from pipeline.aggregate.collapse_chart import Ending, ending, power_of, variable
 from pipeline.aggregate.groups import labeller
 from pipeline.aggregate.looseness import log10_looseness
 from pipeline.aggregate.transition_verdict import Group
-from pipeline.aggregate.wording import counted, every, span
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.bounds import BOUNDS
+from pipeline.wording import counted, every, span
 
 _TEXTBOOK = ("strongly_convex", "nesterov", "chebyshev_strongly_convex", "worst_quadratic")
 

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from pipeline.aggregate.groups import Results, law_of, name_by, varying
-from pipeline.aggregate.wording import capitalized, counted, listing
 from pipeline.numerics import log
 from pipeline.records import Key, PointResult, Status, names
+from pipeline.wording import capitalized, counted, listing
 
 _Config: TypeAlias = Mapping[str, Key]
 

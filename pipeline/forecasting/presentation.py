@@ -15,12 +15,13 @@ from pipeline.forecasting.references import Reference, known_modes
 from pipeline.forecasting.result import Forecast
 from pipeline.forecasting.wording import whole
 from pipeline.numerics import Floats, exp
-from pipeline.problems.user.journal import counted
 from pipeline.records import Curve, names
 from pipeline.theory.bounds import BOUNDS
+from pipeline.wording import counted
 
 _OPTIMIZERS = {"gd": "Gradient descent", "nesterov": "Nesterov, momentum (k − 1)/(k + 2)"}
 _CAUSES = {"ridge": "the ridge", "dimension": "the spectrum runs out"}
+_SYMBOLS = {"ε": "the goal, as a share of the first gap", "γ": "the learning rate"}
 _POINTS = 300
 
 
@@ -32,7 +33,9 @@ def findings(evidence: Evidence | LogisticEvidence, title: str) -> Findings:
         found["problem"] = _problem(evidence)
     chart = _chart(evidence) if isinstance(evidence, Evidence) else _logistic_chart(evidence)
     answer = " ".join(line for line in wording.sentences(result) if line != result.problem)
-    return Findings(title, result.problem, found, [chart], answer)
+    bounds = [BOUNDS[names.bound(name)] for name in result.bound_iterations]
+    formulas = {f"The {bound.name} bound": bound.tex for bound in bounds}
+    return Findings(title, result.problem, found, [chart], answer, formulas, _SYMBOLS)
 
 
 def gap_curve(evidence: Evidence | LogisticEvidence) -> Curve:
@@ -143,7 +146,7 @@ def _steps(last: float) -> Floats:
 
 
 def _references(evidence: Evidence) -> dict[str, Reference]:
-    bounds = {f"Bound {BOUNDS[names.bound(k)].formula}": v for k, v in evidence.bounds.items()}
+    bounds = {f"{name} bound": reference for name, reference in evidence.bounds.items()}
     return {"Fitted power law": evidence.law, **bounds}
 
 

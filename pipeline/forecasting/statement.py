@@ -1,7 +1,7 @@
 """The problem that a forecast is about, in words from which it can be written down again."""
 
 from pipeline.forecasting.request import Request
-from pipeline.problems.user.journal import counted
+from pipeline.wording import counted
 
 _RIDGE = " + λ‖θ‖²/2"
 

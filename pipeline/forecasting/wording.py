@@ -4,6 +4,7 @@ import math
 
 from pipeline.charts import Table
 from pipeline.forecasting.result import Advice, EarlyStop, Forecast
+from pipeline.wording import capitalized
 
 NAMES = {
     "gd": "gradient descent",
@@ -33,7 +34,7 @@ def headline(result: Forecast) -> str:
     name, unit = NAMES[result.optimizer], "iteration" + "s" * (result.iterations != 1)
     schedule = " and the momentum (k − 1)/(k + 2)" if result.optimizer == "nesterov" else ""
     return (
-        f"{_capital(name)} at the learning rate {_rate(result)}{schedule} needs "
+        f"{capitalized(name)} at the learning rate {_rate(result)}{schedule} needs "
         f"{whole(result.iterations)} {unit} ({_certainty(result)}) to bring the gap down to "
         f"{result.epsilon:g} of its first value."
     )
@@ -42,7 +43,7 @@ def headline(result: Forecast) -> str:
 def ranking_table(result: Forecast) -> Table:
     rows = [
         {
-            "method": _capital(NAMES[advice.optimizer].removeprefix("the ")),
+            "method": capitalized(NAMES[advice.optimizer].removeprefix("the ")),
             "rate": _rate(advice) if advice.learning_rate else "–",
             "momentum": f"{advice.momentum:.15g}" if advice.momentum else "–",
             "batch": f"{advice.batch_size:,}" if advice.batch_size else "all",
@@ -73,10 +74,6 @@ def ranking_table(result: Forecast) -> Table:
 
 def whole(count: float) -> str:
     return f"{count:,.0f}" if count < 1e15 else f"{count:.3e}"
-
-
-def _capital(words: str) -> str:
-    return words[0].upper() + words[1:]
 
 
 def _rate(entry: Forecast | Advice) -> str:

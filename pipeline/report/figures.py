@@ -16,11 +16,12 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from pipeline.charts import Chart, Panel, Series, scientific
 from pipeline.report.colours import RAMP, colour_at
 from pipeline.report.typeset import powers
+from pipeline.wording import number
 
 _TEXT_WIDTH = 6.5  # A paper's text is this many inches wide.
 _SHADES = LinearSegmentedColormap.from_list("shades", RAMP)
@@ -140,6 +141,9 @@ def _frame(figure: Figure, ax: Axes, panel: Panel, title_length: int) -> None:
     for axis, scale, ticks in ((ax.xaxis, panel.xscale, across), (ax.yaxis, panel.yscale, 7)):
         if scale == "log":
             _label_powers(axis, ticks)
+        elif max(map(abs, axis.get_view_interval())) >= 1e4:  # Such labels are wide.
+            axis.set_major_locator(MaxNLocator(min(ticks, 4), steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, digits=6)))
 
 
 def _draw_series(ax: Axes, series: Series, colours: ScalarMappable, logarithmic: bool) -> Line2D:

@@ -4,9 +4,9 @@ from pipeline.aggregate import plots
 from pipeline.aggregate.exponents import exponent_table, omega, phase_panel
 from pipeline.aggregate.groups import Results, converged, labeller, some
 from pipeline.aggregate.tables import with_lost
-from pipeline.aggregate.wording import agreement, listing, number, sentences
 from pipeline.charts import Chart, Findings
 from pipeline.records import names
+from pipeline.wording import agreement, listing, number, sentences
 
 _TOLERANCE = 0.02
 

@@ -17,7 +17,6 @@ from pipeline.aggregate.groups import (
 )
 from pipeline.aggregate.risk_verdict import TOLERANCE, columns, judged_exponents, largest_miss
 from pipeline.aggregate.tables import keyed_table, with_lost
-from pipeline.aggregate.wording import agreement, listing, number, sentences
 from pipeline.charts import Findings
 from pipeline.fit.frontier import Training, frontier
 from pipeline.records import Inapplicable, PointResult, names
@@ -29,6 +28,7 @@ from pipeline.theory.risks import (
     frontier_exponents,
     phase_of,
 )
+from pipeline.wording import agreement, listing, number, sentences
 
 _WIDTH, _SIZE = "problem.d", "size_exponent"
 _BUDGETS = (1e5, 1e7, 1e10, 1e13)

@@ -17,7 +17,10 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import JUDGED_COLUMNS, holds, judged, keyed_table, ruling, with_lost
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.records import PointResult, names
+from pipeline.theory.bounds import one_over_k, strongly_convex
+from pipeline.wording import (
     agreement,
     column,
     listing,
@@ -25,9 +28,6 @@ from pipeline.aggregate.wording import (
     sentences,
     span,
 )
-from pipeline.charts import Chart, Findings, Panel, Series
-from pipeline.records import PointResult, names
-from pipeline.theory.bounds import one_over_k, strongly_convex
 
 _ACROSS = "problem.condition"
 _LINEAR, _SUBLINEAR = names.bound(strongly_convex.name), names.bound(one_over_k.name)

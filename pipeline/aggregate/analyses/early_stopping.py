@@ -19,11 +19,11 @@ from pipeline.aggregate.risk_verdict import TOLERANCE, columns, judged_exponents
 from pipeline.aggregate.stopping import best_of, bests, growth, largest
 from pipeline.aggregate.stopping_charts import charts
 from pipeline.aggregate.tables import keyed_table, with_lost
-from pipeline.aggregate.wording import agreement, column, number, sentences, span
 from pipeline.charts import Findings
 from pipeline.records import Inapplicable, PointResult, Verdict, names
 from pipeline.theory.constants import gap_exponent
 from pipeline.theory.risks import Error, Stopping
+from pipeline.wording import agreement, column, number, sentences, span
 
 _SIZES = "problem.n", "problem.holdout", "horizon"  # An automatic horizon follows the size.
 _STEP = "step_exponent"

@@ -17,16 +17,16 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table, ruling, with_lost
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.numerics import Floats, exp
+from pipeline.records import PointResult, Verdict, names
+from pipeline.theory.special import log_truncated
+from pipeline.wording import (
     agreement,
     listing,
     number,
     sentences,
 )
-from pipeline.charts import Chart, Findings, Panel, Series
-from pipeline.numerics import Floats, exp
-from pipeline.records import PointResult, Verdict, names
-from pipeline.theory.special import log_truncated
 
 _KNEE_TOLERANCE = 0.02
 _LAW_TOLERANCE = 0.005

@@ -6,12 +6,12 @@ import numpy as np
 
 from pipeline.aggregate.groups import Results, Row, converged, labeller, law_of, some
 from pipeline.aggregate.tables import holds, ruling
-from pipeline.aggregate.wording import agreement, listing, sentences
 from pipeline.charts import Chart, Findings, Panel, Series, Table, Tex
 from pipeline.numerics import Floats
 from pipeline.records import Inapplicable, PointResult, names
 from pipeline.theory.inequalities import INEQUALITIES, Inequality, Run
 from pipeline.theory.laws import DescentLaw
+from pipeline.wording import agreement, listing, sentences
 
 # F* is known to its accuracy, and θ* only to about the square root of that. From this multiple of
 # the accuracy up, both sides of an inequality are good to the tolerance.

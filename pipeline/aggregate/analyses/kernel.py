@@ -17,11 +17,11 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table, ruling, with_lost
-from pipeline.aggregate.wording import agreement, number, sentences
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.problems.kernel_limits import COMMUTATOR, COMPARED_RANKS, EIGENVALUE_ERROR, GRAM_ERROR
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.harmonics import operator_eigenvalues
+from pipeline.wording import agreement, number, sentences
 
 _TOLERANCE = 0.15
 _STANDARD_ERRORS = 3.0

@@ -18,13 +18,13 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table, with_lost
-from pipeline.aggregate.wording import agreement, number, sentences
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.numerics import Floats, exp
 from pipeline.records import PointResult, names
 from pipeline.theory.constants import PowerLaws
 from pipeline.theory.laplace import log_integral
 from pipeline.theory.laws import DescentLaw
+from pipeline.wording import agreement, number, sentences
 
 _TOLERANCE = 0.05
 _ASYMPTOTIC = 0.05  # A larger error than this is not yet that of the leading order.

@@ -23,10 +23,10 @@ from pipeline.aggregate.tables import keyed_table
 from pipeline.aggregate.transition_answer import outcome
 from pipeline.aggregate.transition_prediction import lambda_k
 from pipeline.aggregate.transition_verdict import Group, examine_all
-from pipeline.aggregate.wording import counted, listing, sentences, span
 from pipeline.charts import Chart, Findings, Panel, Series, Table
 from pipeline.numerics import LOG_10
 from pipeline.records import Key, PointResult, names
+from pipeline.wording import counted, listing, sentences, span
 
 _TIE = 0.01  # Final gaps within this many orders of magnitude are a tie.
 _ARITHMETIC = "optimizer.arithmetic"

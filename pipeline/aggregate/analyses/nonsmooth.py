@@ -14,15 +14,15 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import JUDGED_COLUMNS, bound_table, judged, keyed_table, with_lost
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.records import PointResult, names
+from pipeline.theory.bounds import subgradient
+from pipeline.wording import (
     agreement,
     column,
     sentences,
     span,
 )
-from pipeline.charts import Chart, Findings, Panel, Series
-from pipeline.records import PointResult, names
-from pipeline.theory.bounds import subgradient
 
 _BOUND = names.bound(subgradient.name)
 _TOLERANCE = 0.02

@@ -8,11 +8,11 @@ import numpy as np
 
 from pipeline.aggregate.groups import Results, Row, converged, labeller, law_of, some
 from pipeline.aggregate.tables import holds, keyed_table, ruling, with_lost
-from pipeline.aggregate.wording import agreement, listing, number, sentences
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.numerics import Floats, exp
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.laws import DescentLaw
+from pipeline.wording import agreement, listing, number, sentences
 
 _EPSILON = 1e-6
 _DRAWN_STEPS = 400

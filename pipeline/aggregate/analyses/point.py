@@ -6,10 +6,10 @@ from pipeline.aggregate import plots, risk_plots
 from pipeline.aggregate.groups import Results, Row, labeller
 from pipeline.aggregate.looseness import log10_looseness, tightest
 from pipeline.aggregate.trouble import trouble_of
-from pipeline.aggregate.wording import from_log10, listing, number, sentences
 from pipeline.charts import Chart, Findings, Table
 from pipeline.records import PointResult, Status, Verdict, names
 from pipeline.theory.bounds import BOUNDS
+from pipeline.wording import from_log10, listing, number, sentences
 
 _QUESTION = "How fast does this method close the gap on this problem, and what does theory promise?"
 _COLUMNS = {"name": "result", "value": "value", "comment": "comment"}

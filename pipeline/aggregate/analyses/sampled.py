@@ -8,10 +8,10 @@ from pipeline.aggregate.analyses import transition
 from pipeline.aggregate.exponents import alpha_margin
 from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
 from pipeline.aggregate.tables import judged, keyed_table, ruling
-from pipeline.aggregate.wording import agreement, column, listing, sentences, span
 from pipeline.charts import Chart, Findings
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.constants import gap_exponent
+from pipeline.wording import agreement, column, listing, sentences, span
 
 _ALPHA_TOLERANCE = 0.08
 _WIDEST = 0.25  # An interval wider than this share on either side can decide nothing.

@@ -19,10 +19,10 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import judged, keyed_table, ruling
-from pipeline.aggregate.wording import agreement, listing, number, sentences
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.numerics import exp
 from pipeline.records import Inapplicable, PointResult, Verdict, names
+from pipeline.wording import agreement, listing, number, sentences
 
 _TOLERANCE = 0.03
 _SHORTEST = 1e6  # The exponent is measured between two horizons, of which this is the least.

@@ -7,16 +7,16 @@ import numpy as np
 from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, converged, final, grouped, labeller, some
 from pipeline.aggregate.tables import bound_table, holds, keyed_table
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings
+from pipeline.numerics import exp
+from pipeline.records import PointResult, names
+from pipeline.theory.bounds import sgd
+from pipeline.wording import (
     agreement,
     column,
     sentences,
     span,
 )
-from pipeline.charts import Chart, Findings
-from pipeline.numerics import exp
-from pipeline.records import PointResult, names
-from pipeline.theory.bounds import sgd
 
 _SAMPLES = "optimizer.samples"
 _BOUND = names.bound(sgd.name)

@@ -10,15 +10,15 @@ from pipeline.aggregate import plots
 from pipeline.aggregate.exponents import exponent_table, phase_panel
 from pipeline.aggregate.groups import Results, Row, converged, grouped, labeller, shared_keys, some
 from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, with_lost
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings, Panel, Table
+from pipeline.numerics import exp
+from pipeline.records import PointResult, Status, names
+from pipeline.wording import (
     agreement,
     column,
     sentences,
     span,
 )
-from pipeline.charts import Chart, Findings, Panel, Table
-from pipeline.numerics import exp
-from pipeline.records import PointResult, Status, names
 
 _EXPONENT_TOLERANCE = 0.03
 _FLOOR_TOLERANCE = 0.01

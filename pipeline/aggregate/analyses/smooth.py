@@ -4,16 +4,16 @@ from pipeline.aggregate import plots
 from pipeline.aggregate.groups import Results, Row, converged, labeller, some
 from pipeline.aggregate.looseness import bound_rows, guarantees_table
 from pipeline.aggregate.tables import JUDGED_COLUMNS, judged, keyed_table
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings
+from pipeline.records import PointResult, names
+from pipeline.theory.bounds import tight
+from pipeline.wording import (
     agreement,
     column,
     from_log10,
     number,
     sentences,
 )
-from pipeline.charts import Chart, Findings
-from pipeline.records import PointResult, names
-from pipeline.theory.bounds import tight
 
 _BOUND = names.bound(tight.name)
 _TIGHTNESS = 1e-9

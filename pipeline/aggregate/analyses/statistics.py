@@ -16,14 +16,14 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import JUDGED, holds, judged, keyed_table
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings, Panel, Series, Table
+from pipeline.records import PointResult, names
+from pipeline.wording import (
     agreement,
     column,
     sentences,
     span,
 )
-from pipeline.charts import Chart, Findings, Panel, Series, Table
-from pipeline.records import PointResult, names
 
 _STANDARD_ERRORS = 3.0
 _EXPONENT_TOLERANCE = 0.03

@@ -14,7 +14,9 @@ from pipeline.aggregate.groups import (
     some,
 )
 from pipeline.aggregate.tables import keyed_table, ruling
-from pipeline.aggregate.wording import (
+from pipeline.charts import Chart, Findings, Panel, Series
+from pipeline.records import PointResult, Status, Verdict, names
+from pipeline.wording import (
     agreement,
     column,
     listing,
@@ -22,8 +24,6 @@ from pipeline.aggregate.wording import (
     sentences,
     span,
 )
-from pipeline.charts import Chart, Findings, Panel, Series
-from pipeline.records import PointResult, Status, Verdict, names
 
 _STALLED = 0.01  # A local exponent below this is no convergence.
 _STABILITY = {

@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from pipeline.aggregate.symbols import with_symbols
 from pipeline.app import command_line, made, program
 from pipeline.app.commands.table_options import add_table_options, table_options
 from pipeline.errors import InputError, RunError
@@ -225,7 +226,12 @@ def _save(
     write_csv(folder / "curve.csv", [{"step": k, "relative_gap": gap} for k, gap in points])
     notes = Table("Decisions", {"note": "Note"}, [{"note": line} for line in result.notes])
     findings = replace(findings, tables={**findings.tables, "decisions": notes})
-    page = Page(findings, result.warnings, command=command_line(["forecast", *argv]), made=made())
+    page = Page(
+        with_symbols(findings),
+        result.warnings,
+        command=command_line(["forecast", *argv]),
+        made=made(),
+    )
     _tell(f"report: {write_page(folder, page)}")
     return folder
 

@@ -11,13 +11,13 @@ from pipeline.aggregate.analyses.point import summary
 from pipeline.aggregate.looseness import tightest
 from pipeline.aggregate.overview import settings
 from pipeline.aggregate.trouble import trouble_of
-from pipeline.aggregate.wording import counted, sentences
 from pipeline.app.sweep.findings import text_of
 from pipeline.app.sweep.folder import Manifest
 from pipeline.app.tracking.runs import NOTE, RunContent, as_markdown
 from pipeline.records import PointResult, Status, names
 from pipeline.report.sketch import sketch
 from pipeline.theory.bounds import BOUNDS
+from pipeline.wording import counted, sentences
 
 LOOSENESS = "bounds/tightest_log10_slack"
 # These curves are also logged as their logarithms, which the saved views draw.

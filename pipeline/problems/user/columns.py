@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,12 @@ from scipy import sparse
 from pipeline.errors import InputError, option
 from pipeline.numerics import Floats
 from pipeline.problems.user.checks import LARGEST, Matrix, describe_value
-from pipeline.problems.user.journal import Journal, counted
+from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.recipe import Recipe
 from pipeline.problems.user.rows import are_labels, is_id, is_whole
 from pipeline.readers.cells import is_number, words_among_numbers
 from pipeline.readers.table import FileTable, find_column, list_names
+from pipeline.wording import counted
 
 _TARGET_NAMES = ("target", "label", "labels", "y", "class")
 _REREAD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")  # pandas gives an index that it saved this name.
@@ -209,8 +211,10 @@ def _one_hot(column: pd.Series, used: Matrix, journal: Journal) -> Matrix:
             f"{column.name!r} has {len(levels):,} different texts, such as {levels[0]!r}: "
             f"if they are no categories, leave it out with {option('drop')}"
         )
-    if len({str(level).casefold() for level in levels}) < len(levels):
+    spellings = {normalize("NFKC", str(level)).casefold().rstrip(".") for level in levels}
+    if len(spellings) < len(levels):
         journal.warnings.append(
-            f"{column.name!r} has values that differ only in letter case, and they count apart"
+            f"{column.name!r} has values that differ only in letter case, a final full stop or "
+            "the coding of a letter, and they count apart"
         )
     return sparse.csr_array((np.ones(len(rows)), (rows, codes)), (len(column), len(levels)))

@@ -10,7 +10,7 @@ from scipy.sparse.linalg import LinearOperator
 from pipeline.errors import InputError
 from pipeline.numerics import EPS, Floats
 from pipeline.problems.user.checks import Matrix, as_matrix, as_vector, require_finite
-from pipeline.problems.user.journal import Journal, counted
+from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.quadratic import MAX_EXACT, QUICK_EXACT, Quadratic
 from pipeline.records import Spectrum
 from pipeline.spectra.bracket import Probe
@@ -21,6 +21,7 @@ from pipeline.spectra.decomposition import (
     of_gradient,
     require_minimum,
 )
+from pipeline.wording import counted
 
 _ASYMMETRY = 1e-5  # Rounding to six digits leaves less than this share of the largest entry.
 _ROUNDING = 256 * EPS  # A decomposition leaves this share of L on an eigenvalue.

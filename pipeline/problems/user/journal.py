@@ -12,7 +12,3 @@ class Journal:
     def guess(self, note: str) -> None:
         self.notes.append(note)
         self.guesses.append(note)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

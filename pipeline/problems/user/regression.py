@@ -13,12 +13,13 @@ from pipeline.errors import InputError
 from pipeline.numerics import EPS, Floats
 from pipeline.problems.base import require_memory
 from pipeline.problems.user.checks import LARGEST, Matrix
-from pipeline.problems.user.journal import Journal, counted
+from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.quadratic import MAX_EXACT, QUICK_EXACT, Quadratic
 from pipeline.problems.user.recipe import DEFAULT_WIDTH, Recipe
 from pipeline.problems.user.samples import Samples
 from pipeline.records import Spectrum
 from pipeline.spectra import decomposition
+from pipeline.wording import counted
 
 _QUICK_DENSE_WORK = 5e10  # A factorization with this many multiply-adds takes seconds.
 _QUICK_SPARSE_WORK = 1e9

@@ -13,11 +13,12 @@ from pipeline.errors import InputError, option
 from pipeline.numerics import Floats
 from pipeline.problems.user.checks import Matrix, as_matrix, as_vector, require_finite
 from pipeline.problems.user.columns import refuse_row_number, split_table
-from pipeline.problems.user.journal import Journal, counted
+from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.recipe import Recipe
 from pipeline.problems.user.rows import without_totals
 from pipeline.readers.dataset import Arrays
 from pipeline.readers.table import FileTable, find_column, list_names
+from pipeline.wording import counted
 
 _FEW_CLASSES = 20
 _FEW_COLUMNS = 10**5  # Up to this many, an empty column costs nothing worth saving.
