@@ -1,26 +1,30 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import doctest
+import importlib
 import re
 import shlex
 
 import pytest
 
-from pipeline.app import api
 from pipeline.app.config.composition import plan_overrides
-from pipeline.theory import special
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted(ROOT.glob("pipeline/**/*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
+]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("module", [api, special])
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
 def test_docstring_examples(module):
-    outcome = doctest.testmod(module)
+    outcome = doctest.testmod(importlib.import_module(module))
     assert outcome.attempted and not outcome.failed
 
 

@@ -122,7 +122,8 @@ def _raise_exponents(text: Text) -> None:
 
 def _frame(figure: Figure, ax: Axes, panel: Panel, title_length: int) -> None:
     ax.set(xlabel=panel.xlabel, ylabel=panel.ylabel)
-    ax.set_title(textwrap.fill(panel.title, title_length), y=1)
+    lines = (textwrap.fill(line, title_length) for line in panel.title.splitlines())
+    ax.set_title("\n".join(lines), y=1)
     if field := panel.field:
         levels = np.linspace(0, 1, 11)
         values = np.clip(field.values, 0, 1)

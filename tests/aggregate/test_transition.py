@@ -139,7 +139,7 @@ def test_each_method_has_its_own_transition(optimizer, beta, expected):
     for name in ("exponent", "time_exponent", "middle_exponent", "rate", "late_exponent"):
         assert row[f"{name}_predicted"] == expected.get(name)
     for name in TOLERANCES:
-        assert (row[name] or 0) == pytest.approx(row[f"{name}_predicted"] or 0, rel=0.005)
+        assert (row[name] or 0) == pytest.approx(row[f"{name}_predicted"] or 0, rel=0.005, abs=0)
 
 
 @pytest.mark.parametrize(

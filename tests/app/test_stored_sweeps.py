@@ -66,6 +66,18 @@ def test_format_1_gains_the_law_of_each_method():
     assert {row["verdict"] for row in rows.values()} == {"insufficient"}
 
 
+def test_format_2_loads_whole():
+    sweep = pipeline.load_sweep(ROOT / "tests/data/sweep_format_2")
+    assert list(sweep.points.groupby("optimizer").size()) == [4, 4]
+    unridged = sweep.points.query("lambda_k == 0").set_index("optimizer")
+    # At α = 2 and β = 1, gradient descent's gap is 1/(8k).
+    assert 10 ** unridged["optimize/final_log10_gap"]["gd"] == pytest.approx(
+        1 / 8e12, rel=1e-9, abs=0
+    )
+    assert [row["time_exponent_predicted"] for row in sweep.summary["transition"]] == [1, 2]
+    assert {row["verdict"] for row in sweep.summary["transition"]} == {"recovered"}
+
+
 def rewrite(path, change):
     with np.load(path) as archive:
         meta, curves = json.loads(archive["meta"].tobytes()), archive["curves"]

@@ -80,7 +80,7 @@ def test_the_trend_is_the_mean_of_the_oscillation(optimizer, schedule, lambda_k)
     u = np.linspace(-7, 7, 2 * reach + 1)
     window = (3 - u**2) * np.exp(-(u**2) / 2)
     mean = np.exp(log_gaps[middle - reach - 1 :]) @ window / window.sum()
-    assert np.exp(trend.log_gap[-1]) == pytest.approx(mean, rel=1e-3)
+    assert np.exp(trend.log_gap[-1]) == pytest.approx(mean, rel=1e-3, abs=0)
     assert trend.log_gap[1] == pytest.approx(log_gaps[4999], abs=1e-10)
     assert trend.metrics["optimize/trend_from"] == 20_000
 
@@ -131,7 +131,9 @@ class Sawtooth(LinearMethod):
 def test_a_smooth_schedule_of_ones_own_reaches_a_far_horizon():
     result = run_stages(replace(point(horizon=1e12, lambda_k=0), method=Harmonic()), prepare)
     total = 1000 / 0.75 * 1e9**0.75  # This is Σγ_t, and the gap at α = 2, β = 1 is 1/(8 Σγ_t).
-    assert 10 ** result.metrics["optimize/final_log10_gap"] == pytest.approx(1 / (8 * total), 1e-5)
+    assert 10 ** result.metrics["optimize/final_log10_gap"] == pytest.approx(
+        1 / (8 * total), 1e-5, 0
+    )
     assert result.metrics["fit/exponent"] == pytest.approx(0.75, abs=1e-3)
 
 

@@ -192,3 +192,10 @@ def test_a_bare_function_or_an_attached_tensor_is_refused_with_the_remedy():
         forecast(lambda vector: vector, kind="hessian")
     with pytest.raises(InputError, match="detach"):
         forecast(np.eye(2), kind="hessian", gradient=Attached())
+
+
+@pytest.mark.parametrize("slip", ["århus", "Århus.", "A\u030arhus"])
+def test_a_category_that_is_spelled_in_two_ways_gets_a_warning(slip):
+    towns = [slip, *np.where(TOWNS == "Oslo", "Århus", TOWNS)[1:]]
+    (warning,) = forecast(FRAME.assign(town=towns), "Price").warnings
+    assert "'town'" in warning and "count apart" in warning
