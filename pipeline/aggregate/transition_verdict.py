@@ -86,7 +86,7 @@ def examine(members: Results) -> Group:
             prediction = _predict(points, found)
             obstacle = _obstacle(points[0], prediction)
         except Inapplicable as reason:
-            obstacle = f"no prediction: {reason}"
+            obstacle = f"there is no prediction, as {reason}"
     else:
         obstacle = "every point " + " or ".join(sorted({result.status for result in members}))
         if cause := members[0].notes.get(names.WARNING):
