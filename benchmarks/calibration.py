@@ -3,7 +3,7 @@
     python -m benchmarks.calibration [--seeds 200]
 
 Every seed draws a true curve of its own as well as its noise. The exit code is 1 if a row with
-AR(1) noise misses a target; the rows of gradient descent have none, and are only reported.
+noise misses a target; the rows of gradient descent have none, and are only reported.
 """
 
 import argparse
@@ -32,10 +32,13 @@ _MODES = 2000  # with a random weight each; the rest are so many that they avera
 class Case:
     steps: Floats
     losses: Floats
-    exponent: float
+    exponent: float | None  # A curve without one has no true floor or knee either.
     later_loss: float
     floor: float = 0.0
     knee: float | None = None
+
+
+Shape = Callable[[np.random.Generator, Floats, float], Floats]
 
 
 def noisy_law(
@@ -62,6 +65,33 @@ def noisy_law(
     noise = _log_uniform(rng, 0.005, 0.05) * autoregressive(rng, count, _CORRELATION)
     losses = truth[:-1] + truth[-2] * noise if additive else truth[:-1] * np.exp(noise)
     return Case(steps, losses, exponent, truth[-1], true_floor, true_knee)
+
+
+def look_alike(rng: np.random.Generator, shape: Shape) -> Case:
+    """A curve that has no one exponent, with a floor or none, and noise of 0.01% to 1%."""
+    steps = 10 * np.arange(1.0, round(_log_uniform(rng, 30, 2000)) + 1)
+    exponent = _log_uniform(rng, 0.2, 1)
+    shares = np.append(steps / steps[-1], _AHEAD)
+    truth = shape(rng, shares, exponent)
+    truth += truth[-2] * _log_uniform(rng, 0.1, 10) * rng.integers(2)
+    noise = _log_uniform(rng, 1e-4, 1e-2) * rng.standard_normal(len(steps))
+    return Case(steps, truth[:-1] * np.exp(noise), None, truth[-1])
+
+
+def _two_laws(rng: np.random.Generator, shares: Floats, exponent: float) -> Floats:
+    slower = shares ** (-exponent * rng.uniform(0.1, 0.7))
+    return np.asarray(shares**-exponent + _log_uniform(rng, 0.2, 10) * slower)
+
+
+def _with_logarithm(rng: np.random.Generator, shares: Floats, exponent: float) -> Floats:
+    logarithm = np.log(shares / shares[0] + math.exp(1 / exponent))
+    return np.asarray(shares**-exponent * logarithm ** rng.choice([-1, 1]))
+
+
+def _drifting(rng: np.random.Generator, shares: Floats, exponent: float) -> Floats:
+    """The exponent changes by up to half of itself, around a step within the run."""
+    bend = 1 + (shares / _log_uniform(rng, 0.03, 0.3)) ** 2
+    return np.asarray(shares**-exponent * bend ** (exponent * rng.uniform(-0.25, 0.25)))
 
 
 def random_target(rng: np.random.Generator, *, logarithmic: bool) -> Case:
@@ -103,6 +133,11 @@ NOISY: dict[str, Family] = {
     "Knee": partial(noisy_law, knee=True),
     "Knee and floor, log-spaced": partial(_log_spaced, knee=True, floor=True),
 }
+LOOK_ALIKE: dict[str, Family] = {
+    "Sum of two power laws": partial(look_alike, shape=_two_laws),
+    "Power law and a logarithm": partial(look_alike, shape=_with_logarithm),
+    "Drifting exponent": partial(look_alike, shape=_drifting),
+}
 NOISE_FREE: dict[str, Family] = {
     "GD on one target, 10⁶ steps, log-spaced": partial(random_target, logarithmic=True),
     "GD on one target, 10⁴ steps": partial(random_target, logarithmic=False),
@@ -115,16 +150,18 @@ def measure(family: Family, seeds: range) -> dict[str, float]:
     for seed in seeds:
         case = family(np.random.default_rng(seed))
         fit = fit_curve(case.steps, case.losses, predict=_AHEAD * case.steps[-1])
+        seen["Reliable"].append(fit.verdict == "reliable")
+        if fit.prediction_low is not None and fit.prediction_high is not None:
+            covered = fit.prediction_low <= case.later_loss <= fit.prediction_high
+            seen["Forecast covered"].append(covered)
+        if case.exponent is None:
+            continue
         seen["ω covered"].append(fit.exponent_low <= case.exponent <= fit.exponent_high)
         seen["± ω"].append((fit.exponent_high - fit.exponent_low) / 2)
         seen["Floor covered"].append(fit.floor_low <= case.floor <= fit.floor_high)
         seen["Knee found" if case.knee else "False knees"].append(fit.knee is not None)
         if case.knee and fit.knee_low and fit.knee_high:
             seen["Knee covered"].append(fit.knee_low <= case.knee <= fit.knee_high)
-        seen["Reliable"].append(fit.verdict == "reliable")
-        if fit.prediction_low is not None and fit.prediction_high is not None:
-            covered = fit.prediction_low <= case.later_loss <= fit.prediction_high
-            seen["Forecast covered"].append(covered)
     return {
         name: float((np.median if name == "± ω" else np.mean)(values)) if values else math.nan
         for name, values in seen.items()
@@ -144,16 +181,16 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=200)
     seeds, missed = range(parser.parse_args().seeds), []
     print("| Curves |", " | ".join(_COLUMNS), "|\n|---" + "|---" * len(_COLUMNS) + "|")
-    for name, family in (NOISY | NOISE_FREE).items():
+    for name, family in (NOISY | LOOK_ALIKE | NOISE_FREE).items():
         row = measure(family, seeds)
         print(f"| {name} |", " | ".join(_cell(*item) for item in row.items()), "|", flush=True)
         too_narrow = any(row[coverage] < LEAST_COVERAGE for coverage in _COVERAGES)
-        if name in NOISY and (too_narrow or row["False knees"] > MOST_FALSE_KNEES):
+        if name not in NOISE_FREE and (too_narrow or row["False knees"] > MOST_FALSE_KNEES):
             missed.append(name)
     targets = (
         f"coverage of {LEAST_COVERAGE:.0%} or more, false knees of {MOST_FALSE_KNEES:.0%} or less"
     )
-    print(f"\nTargets under AR(1) noise: {targets}. Missed by: {'; '.join(missed) or 'none'}.")
+    print(f"\nTargets with noise: {targets}. Missed by: {'; '.join(missed) or 'none'}.")
     return 1 if missed else 0
 
 

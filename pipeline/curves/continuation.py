@@ -12,7 +12,7 @@ from pipeline.numerics import Floats, spread
 _LEAST_POINTS = 6
 _SAMPLE = 200
 _ON_SHAPE = 0.004  # The typical miss may be this share of the fall so far.
-_SIMPLER = 3.0  # A cosine has more freedom, so it must fit this many times better.
+_ROUNDING = 0.35  # Rounding alone makes it nearly this share of the last printed digit.
 _FAR = 100.0  # A decay without an end is drawn out to this many times the run's length.
 
 
@@ -21,6 +21,7 @@ class Continuation(NamedTuple):
     rates: Rates
     end: float | None
     misfit: float
+    freedom: float = 1.0  # A freer shape must fit this many times better to be chosen.
 
 
 def continuation(past: Rates) -> Continuation | None:
@@ -34,10 +35,20 @@ def continuation(past: Rates) -> Continuation | None:
     rows = top + spread(len(past.steps) - top, _SAMPLE)
     steps, values = past.steps[rows], past.values[rows]
     shapes = (_linear, _cosine, _exponential, _power)
-    best = min((shape(steps, values) for shape in shapes), key=lambda found: found.misfit)
-    if not best.misfit < _ON_SHAPE * (values[0] - values[-1]):
+    allowed = _ON_SHAPE * (values[0] - values[-1]) + _ROUNDING * _last_digit(values)
+    fitting = [found for shape in shapes if (found := shape(steps, values)).misfit < allowed]
+    if not fitting:
         return None
+    best = min(fitting, key=lambda found: found.misfit * found.freedom)
     return best._replace(rates=past.then(best.rates.steps, best.rates.values))
+
+
+def _last_digit(values: Floats) -> float:
+    """Its unit in the largest rate, for rates printed with two to four digits, as in 3.00e-04."""
+    for digits in range(1, 4):
+        if all(float(f"{value:.{digits}e}") == value for value in values):
+            return float(10.0 ** (math.floor(math.log10(values[1])) - digits))
+    return 0.0
 
 
 def _linear(steps: Floats, values: Floats) -> Continuation:
@@ -74,7 +85,7 @@ def _cosine(steps: Floats, values: Floats) -> Continuation:
     ahead = np.linspace(1, max((math.pi - phase) / angle, 1), _SAMPLE)
     later = np.maximum(middle + amplitude * np.cos(angle * ahead + phase), 0)
     rates = Rates(steps[0] + length * ahead, np.where(later < 1e-4 * amplitude, 0, later))
-    return Continuation("cosine", rates, _rounded(rates.steps[-1]), _SIMPLER * misfit)
+    return Continuation("cosine", rates, _rounded(rates.steps[-1]), misfit, freedom=3.0)
 
 
 def _regress(values: Floats, *columns: Floats) -> tuple[Floats, float]:

@@ -1,4 +1,4 @@
-"""What goes wrong in a run: stray losses, and a jump from which it does not recover."""
+"""What goes wrong in a run: stray losses, spikes, and a jump from which it does not recover."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ _JUMP = 12.0  # A jump is this many typical changes over its own duration,
 _LEAST_JUMP = 0.1  # and at least this high.
 _SUDDEN = 0.1  # It takes no more than this share of the steps before it, or three points.
 _HISTORY = 200
+_LEAST_SPIKE = 0.05  # A spike is a jump of at least this height,
+_LONGEST_SPIKE = 0.3  # which is undone within this share of the steps before it.
 
 
 def outliers(log_values: Floats) -> NDArray[np.bool_]:
@@ -28,6 +30,30 @@ def outliers(log_values: Floats) -> NDArray[np.bool_]:
     deviations[-1] = log_values[-1] - np.median(log_values[-4:-1])
     typical[-1] = max(typical[-1], np.median(changes[-4:-1]))
     return np.asarray(np.abs(deviations) > np.maximum(_OUTLYING * typical, _LEAST_OUTLIER))
+
+
+def spikes(curve: Curve) -> NDArray[np.bool_]:
+    """The points from a sudden rise until the loss is back where it was."""
+    steps, values = curve
+    changes = np.abs(np.diff(values, prepend=values[0]))
+    typical = _before(changes, _SURROUNDINGS)
+    level = _before(values, _NEIGHBOURS)
+    rises = values - np.maximum(level, np.roll(values, 2))
+    found, back = np.zeros(len(values), dtype=bool), _NEIGHBOURS
+    for start in np.flatnonzero(rises > np.maximum(_JUMP * typical, _LEAST_SPIKE)):
+        if start < back:
+            continue
+        back, calm = int(start), level[start] + typical[start]
+        while back < len(values) and values[back] > calm:
+            back += 1
+        if back < len(values) and steps[back - 1] <= (1 + _LONGEST_SPIKE) * steps[start]:
+            found[start:back] = True
+    return found
+
+
+def _before(values: Floats, count: int) -> Floats:
+    """The median of this many values before each one."""
+    return np.roll(median_filter(values, count, mode="reflect", origin=count // 2), 1)
 
 
 def points_before_jump(curve: Curve, least: int) -> int | None:

@@ -73,7 +73,7 @@ def usable_points(
         curve, diverged = _part(curve, slice(count)), _part(curve, slice(count, None))
     elif _ends_lost(lost):
         diverged = _part(curve, slice(0))
-    stray = faults.outliers(curve.log_values)
+    stray = faults.outliers(curve.log_values) | (not may_jump and faults.spikes(curve))
     curve, outliers = _part(curve, ~stray), _part(curve, stray)
     _check_spread(curve)
     if stray.any():

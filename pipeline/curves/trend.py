@@ -15,8 +15,9 @@ from pipeline.records import Curve, Cutoff, Estimate
 LAW_POINTS = 7  # The fullest law cannot be tested on fewer.
 _FLATTEST = 0.01  # A smaller exponent stands in for a logarithm or a constant.
 _PINNED = 0.15  # An exponent is pinned down if it is known to this share of itself.
-_INEXACT = 2e-4  # No real run keeps closer to a law than this, in log loss,
-_DRIFT = 10.0  # and it strays by this many times as much over each unit of log k.
+_INEXACT = 2e-4  # No real run keeps closer to a law than this, in log loss.
+_UNSURE = 0.18  # A curve that only resembles the law may miss this share of the fall ahead,
+_HIDDEN = 500.0  # but its scatter about the law hides no miss over this many times as large.
 _STRAY = 2.0  # The interval allows for this many times what the law missed by before.
 _LEVELLING = math.log(REACH) / (1 - REACH**-0.5)
 _SHARPER = 3.0  # A vaguer law still forecasts if its interval is this many times narrower,
@@ -35,14 +36,21 @@ class Trend:
         if self.blended or not self.measured:
             return self.blend.at(steps)
         value, low, high = self.measured.at(steps)
-        scatter = end_residual(self.measured.chosen.curve, self.measured.losses)[1]
-        # This grows much as log k does up to a verdict's reach, and then levels off like the law.
-        ahead = _LEVELLING * np.maximum(1 - np.sqrt(self.curve.steps[-1] / steps), 0)
-        inexact = min(2 * scatter, _INEXACT) * (1 + _DRIFT * ahead)
-        margin = value * np.hypot(Z95 * inexact, _STRAY * self.measured.chosen.stray * ahead)
+        margin = value * self._misfit(self.measured, steps, value)
         low, high = value - np.hypot(value - low, margin), value + np.hypot(high - value, margin)
         own = Band(value, np.maximum(low, 0), high)
         return Band(*np.where(steps < self._law_start, self.blend.at(steps), own))
+
+    def _misfit(self, found: Windows, steps: Floats, value: Floats) -> Floats:
+        """How far, as a share of the law's value, a curve may be that only resembles the law."""
+        last = self.curve.steps[-1:]
+        scatter = end_residual(found.chosen.curve, found.losses)[1]
+        # This grows much as log k does up to a verdict's reach, and then levels off like the law.
+        ahead = _LEVELLING * np.maximum(1 - np.sqrt(last / steps), 0)
+        fall = np.maximum(1 - value / found.losses(last), 0)
+        unseen = np.minimum(_UNSURE * fall, _HIDDEN * scatter)
+        seen = _STRAY * found.chosen.stray * ahead
+        return np.hypot(Z95 * min(2 * scatter, _INEXACT), np.hypot(seen, unseen))
 
     def losses(self, steps: Floats) -> Floats:
         smoothed = self.blend.at(steps).value

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import compress
+
+import numpy as np
 
 from pipeline.charts import Table
 from pipeline.curves.planning import Option
@@ -102,11 +105,11 @@ def schedule_tables(options: Sequence[Option]) -> dict[str, Table]:
     rows = [asdict(each) | {"behind": each.loss - best.loss} for each in options]
     columns = {"schedule": "Schedule", "loss": "Final loss", "low": "Low", "high": "High"}
     caption = "The schedules share most of their errors, so their order is surer than each loss."
-    rates = best.learning_rates
+    slopes = np.diff(best.learning_rates) / np.diff(best.steps)
+    bends = [True, *~np.isclose(slopes[1:], slopes[:-1], rtol=1e-6, atol=0), True]
     corners = [
-        {"step": step, "learning_rate": rates[at]}
-        for at, step in enumerate(best.steps)
-        if len(set(rates[max(at - 1, 0) : at + 2])) > 1 or at in (0, len(rates) - 1)
+        {"step": step, "learning_rate": rate}
+        for step, rate in compress(zip(best.steps, best.learning_rates, strict=True), bends)
     ]
     return {
         "schedules": Table(

@@ -45,8 +45,9 @@ def parse_console(text: str, decimal: str | None) -> FileTable | None:
         else:  # Keras prints the epoch, and then its metrics again and again until it ends.
             latest.update(row)
     frame = _one_counter(pd.DataFrame(list(rows.values()), columns=kept))
-    commas = any(frame[name].astype(str).str.contains(",").any() for name in frame)
-    table = from_frame(frame, decimal or (None if commas else "."))
+    # One decimal point anywhere shows that a comma, as in 12,345 tokens, only groups digits.
+    points = any("." in row[name] for row in rows.values() for name in kept if name in row)
+    table = from_frame(frame, decimal or ("." if points else None))
     frame = table.frame.set_axis(pd.Index(list(rows), name="line"))
     return replace(table, frame=frame, notes=("read the named numbers of a console log",))
 

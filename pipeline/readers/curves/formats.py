@@ -23,6 +23,7 @@ _JSON_START = re.compile(
 _SUMMARY_KEYS = {"train_runtime", "total_flos"}
 _NAN = re.compile(r"""(?im)(?<![^\s,;:=|"'\[(])-?nan(?= *+(?:[,;|"'\])}\t\d-]|nan|$))""")
 _LAST_NUMBER = re.compile(r"[-+.\deE]*$")
+_RECENT = 50  # The last line is compared with this many.
 _STILL_WRITING = "left out the last line, which is cut off: the log may still be being written"
 
 
@@ -49,7 +50,7 @@ def read_log_table(path: Path, options: TableOptions) -> FileTable:
 
     whole, _, rest = text.rpartition("\n")
     try:
-        if not _ends_inside_a_number(whole, rest):
+        if not _is_cut_off(whole, rest):
             return parse(text)
     except InputError:
         if not rest or "\n" not in whole:
@@ -57,11 +58,13 @@ def read_log_table(path: Path, options: TableOptions) -> FileTable:
     return _noting(parse(f"{whole}\n"), _STILL_WRITING)
 
 
-def _ends_inside_a_number(whole: str, rest: str) -> bool:
-    """As in `2.` or `2` below `2.36`, or `20` below `19900`."""
+def _is_cut_off(whole: str, rest: str) -> bool:
+    """Whether the last line has only the start of the others' form, or is `20` below `19900`."""
+    lines = (*whole.rsplit("\n", _RECENT)[-_RECENT:], rest)
+    *forms, form = (re.sub(r"\s*\d+", "0", line).rstrip() for line in lines)
+    begun = bool(form) and form not in forms and any(other.startswith(form) for other in forms)
     earlier, last = (_LAST_NUMBER.findall(text[-40:])[0] for text in (whole, rest))
-    short = last.isdecimal() and len(last) < len(earlier)
-    return bool(whole) and (short or bool(re.search(r"\d[.eE][-+]?$", last) and last != earlier))
+    return begun or (last.isdecimal() and len(last) < len(earlier))
 
 
 def _noting(table: FileTable, *notes: str) -> FileTable:
