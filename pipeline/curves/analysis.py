@@ -135,6 +135,8 @@ def analyse(
             f"the verdict only covers steps up to {REACH * last:,.10g}: "
             f"the forecast assumes that the same law holds at step {farthest:,.0f}"
         )
+    if (earliest := min(question.predict, default=first)) < first:
+        notes.append(f"step {earliest:,.10g} lies before the curve, which starts at {first:,.10g}")
     if ahead.rates:
         notes.append(ahead.clause)
 

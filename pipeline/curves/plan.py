@@ -16,6 +16,7 @@ _COOLDOWN = 0.2
 _SAMPLES = 400
 _FAR = 100.0  # A shape without an end is drawn out to this many times the run's length.
 _FINE = 1e12  # With this many steps to a run, a shape is the same whatever a step stands for.
+_ENDED = 0.002  # A decay with no more than this share of the run to go is over.
 _SAME = 0.02  # Rates that differ by this share of the peak are taken for one schedule.
 
 
@@ -155,6 +156,8 @@ def _assumed(past: Rates, total: float | None) -> Outlook:
     if found := continuation(past):
         clause = f"the learning rate is assumed to go on with its {found.name} decay"
         to = f", to {found.rates.values[-1]:.3g} at step {found.end:,.0f}" if found.end else ""
+        if found.end and found.end <= (1 + _ENDED) * past.steps[-1]:
+            clause, to = f"the {found.name} decay has ended, and the rate is assumed to stay", ""
         return Outlook(
             found.rates, clause + to, total or found.end, unknown if past.raised_again else None
         )

@@ -68,6 +68,15 @@ def test_a_curve_that_only_resembles_the_law_gets_a_wider_interval():
     assert fit.prediction_low < losses[-1] < fit.prediction_high
 
 
+@pytest.mark.parametrize(("change", "noise"), [(0.08, 0), (0.08, 1e-3), (-0.1, 1e-3)])
+def test_an_exponent_that_drifts_stays_inside_the_interval(change, noise):
+    steps = np.append(STEPS, 2e4)
+    losses = 0.5 + 20 * steps**-0.35 * (1 + (steps / 600) ** 2) ** (change / 2)
+    jitter = np.exp(noise * np.random.default_rng(0).normal(size=len(STEPS)))
+    _, low, high = fit_curve(STEPS, losses[:-1] * jitter).at(2e4)
+    assert 0.85 * losses[-1] < low < losses[-1] < high < 1.15 * losses[-1]
+
+
 @pytest.mark.parametrize(("count", "verdict"), [(6, "unreliable"), (10, "reliable")])
 def test_ten_points_are_enough_and_fewer_get_a_rough_answer(count, verdict):
     fit = fit_curve(STEPS[:count], CLEAN[:count], predict=STEPS[2 * count])
@@ -89,6 +98,19 @@ def test_an_outlier_is_named_and_changes_nothing():
     fit = fit_curve(STEPS, np.where(STEPS == 4010, 0.005, NOISY), predict=2e4)
     assert "an outlier: 0.005 at step 4010" in fit.notes[0]
     assert fit.prediction == pytest.approx(fit_curve(STEPS, NOISY, predict=2e4).prediction, 1e-3)
+
+
+@pytest.mark.parametrize("recovery", [20, 100])
+def test_a_spike_is_set_aside_until_the_loss_is_back(recovery):
+    spike = np.where(STEPS > 3000, np.exp((3000 - STEPS) / recovery), 0)
+    fit = fit_curve(STEPS, NOISY + spike, predict=2e4)
+    assert (fit.verdict, fit.diverged_after) == ("reliable", None)
+    assert re.search("outliers: [.0-9]+ at step 3010", fit.notes[0])
+    assert fit.prediction == pytest.approx(2 + 5 * 2e4**-0.4, rel=0.003)
+
+
+def test_a_step_before_the_curve_is_pointed_out():
+    assert "lies before the curve" in fit_curve(1e6 * STEPS, CLEAN, predict=2e4).notes[-1]
 
 
 @pytest.mark.parametrize("after", [np.nan, np.inf, 3 * NOISY, NOISY * np.exp(STEPS / 100 - 29.5)])

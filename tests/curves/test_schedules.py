@@ -159,6 +159,18 @@ def test_a_decay_that_has_begun_is_continued(shape):
     assert rest == pytest.approx(rates_of(shape, 3000)[2700:], abs=PEAK / 500)
 
 
+@pytest.mark.parametrize("shape", ["cosine", "linear", "exponential", "power"])
+def test_a_decay_is_known_from_rates_printed_with_three_digits(shape):
+    exact = logged(shape, 1500)
+    printed = Rates(exact.steps, np.array([float(f"{2.1 * rate:.2e}") for rate in exact.values]))
+    rest = outlook(printed, 1500, Plan()).rates.at(np.arange(1501, 3001)) / 2.1
+    assert rest == pytest.approx(rates_of(shape, 3000)[1500:], abs=PEAK / 20)
+
+
+def test_a_decay_that_is_over_is_not_said_to_go_on():
+    assert "decay has ended" in outlook(logged("cosine", 3000), 3000, Plan()).clause
+
+
 def test_an_unknown_decay_is_doubted():
     steps = np.arange(1.0, 101)
     assert "not known" in outlook(Rates.of(steps, 1 - (steps / 110) ** 4), 100, Plan()).doubt

@@ -64,7 +64,7 @@ def _answer(joint: JointFitting, planned: Planned | None, choices: Choices) -> l
     fitted = f"One law fits the runs to {np.mean([check.error for check in checks]):.2%}"
     if blind := [check.backtest_error for check in checks if check.backtest_error is not None]:
         fitted += f", and predicts each from the others to {np.mean(blind):.2%}"
-    return [*lines, f"{fitted}."]
+    return [*lines, f"{fitted}, their noise included."]
 
 
 def _runs(joint: JointFitting) -> Table:

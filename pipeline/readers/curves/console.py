@@ -12,15 +12,21 @@ from pipeline.readers.table import FileTable, from_frame
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x08")
 _NUMBER = r"[-+]?(?:(?:\d++(?:,\d++)*+(?:\.\d++)?|\.\d++)(?:e[-+]?\d++)?|inf(?:inity)?\b|nan\b)"
+_FIRST_WORD = r"lm|learning|global|total|avg|average|mean|grad|max|min|best|final"
+_WRAPPING = r"""['"\[\#] | (?:\w+\.)? (?:tensor|array|float\d+) \( \[?"""
 _TOKEN = re.compile(
     rf"""(?<![\w./@-]) (?:
-        (?P<name> (?:(?:lm|learning|global|total|avg|average|mean|grad|max)[ ])? [a-z_][\w./@-]*+ )
-        ['"]? (?: [ ]*+ (?P<mark>[:=]) | [ ] ) [ ]*+ (?:['"\[]|tensor\()? [ ]*+
-        (?P<value>{_NUMBER}) (?: [ ]?/[ ]*+ (?P<total>\d++) )?
+        (?P<name> (?:(?:{_FIRST_WORD})[ ])? [a-z_][\w./@-]*+ )
+        (?: [ ]? \( (?P<before>{names.SPLIT.pattern}) \) )?
+        ['"]? (?: [ ]*+ (?P<mark>[:=]|is[ ]) | [ ] ) [ ]*+ (?:{_WRAPPING})? [ ]*+
+        (?P<value>{_NUMBER}) (?P<unit>(?-i:[kKM])\b)? (?: [ ]?/[ ]*+ (?P<total>\d++\b) )?
+        (?: [ ] \( (?P<after>{names.SPLIT.pattern}) \) )?
       | (?P<split>{names.SPLIT.pattern}) (?![\w./@-])
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_UNITS = {"k": "e3", "K": "e3", "M": "e6"}
+_NAME_FIRST = re.compile(r"(?i)\b(\w++) (?:at|after) ((?:step|epoch|iter\w*) \d++) ?(?=[:=])")
 _PROGRESS = re.compile(r"\| *(\d+)/(\d+) \[")  # This is tqdm's counter.
 _SAMPLE = 2000  # This many lines, spread over the file, tell whether it is a console log.
 _LEAST_VALUES = 3
@@ -28,7 +34,7 @@ _LEAST_VALUES = 3
 
 def parse_console(text: str, decimal: str | None) -> FileTable | None:
     """A row for each line that names a step, or None if the text names no loss or accuracy."""
-    lines = text.replace("\xa0", " ").split("\n")
+    lines = _COLOUR.sub("", text).replace("\xa0", " ").split("\n")
     # Neighbouring lines are sampled together, as a log may take several lines for each step.
     starts = range(0, len(lines), max(len(lines) // 20, _SAMPLE // 20))
     if not _names_a_curve(line for at in starts for line in lines[at : at + _SAMPLE // 20]):
@@ -38,12 +44,12 @@ def parse_console(text: str, decimal: str | None) -> FileTable | None:
     kept = [name for name, count in counts.items() if count >= _LEAST_VALUES]
     counters = {name for name in kept if names.is_counter(name)}
     rows: dict[int, dict[str, str]] = {}
-    latest = None
     for number, row in found.items():
-        if latest is None or not counters or counters & row.keys():
-            latest = rows[number] = row
-        else:  # Keras prints the epoch, and then its metrics again and again until it ends.
-            latest.update(row)
+        if not rows or not counters or counters & row.keys():
+            latest = number
+        # Keras prints the epoch, and then its metrics again and again until it ends. But what
+        # stands on the step's own line is never replaced.
+        rows[latest] = rows.get(latest, {}) | row | found[latest]
     frame = _one_counter(pd.DataFrame(list(rows.values()), columns=kept))
     # One decimal point anywhere shows that a comma, as in 12,345 tokens, only groups digits.
     points = any("." in row[name] for row in rows.values() for name in kept if name in row)
@@ -66,10 +72,11 @@ def _names_a_curve(lines: Iterable[str]) -> bool:
 def _pairs(line: str) -> Iterator[tuple[str, re.Match[str]]]:
     """A word such as `val` goes with each name that follows it, so that splits never mingle."""
     split = ""
-    for token in _TOKEN.finditer(_COLOUR.sub("", line)):
+    for token in _TOKEN.finditer(_NAME_FIRST.sub(r"\2 \1", line)):
         name = (token["name"] or token["split"]).lower()
         if not token["name"] or names.SPLIT.fullmatch(name):
             split = name
+        split = (token["before"] or token["after"] or split).lower()
         if token["name"]:
             alone = not split or names.is_axis(name) or names.SPLIT.match(name)
             yield (name if alone else f"{split} {name}"), token
@@ -80,7 +87,7 @@ def _row(line: str) -> dict[str, str]:
     for name, token in _pairs(line):
         is_count = names.is_counter(name) and not names.is_epoch(name)
         value = token["value"].replace(",", "") if is_count else token["value"]
-        row[name if name not in row else f"{name} again"] = value
+        row[name if name not in row else f"{name} again"] = value + _UNITS.get(token["unit"], "")
         if token["total"] and names.is_counter(name):
             row[names.planned_name(name)] = token["total"]
     progress = _PROGRESS.search(line)

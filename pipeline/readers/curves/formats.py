@@ -22,6 +22,7 @@ _JSON_START = re.compile(
 )
 _SUMMARY_KEYS = {"train_runtime", "total_flos"}
 _NAN = re.compile(r"""(?im)(?<![^\s,;:=|"'\[(])-?nan(?= *+(?:[,;|"'\])}\t\d-]|nan|$))""")
+_PERCENT = re.compile(r'(?m)%(?<=\d%)(?=[,;\t"]|$)')
 _LAST_NUMBER = re.compile(r"[-+.\deE]*$")
 _RECENT = 50  # The last line is compared with this many.
 _STILL_WRITING = "left out the last line, which is cut off: the log may still be being written"
@@ -46,7 +47,7 @@ def read_log_table(path: Path, options: TableOptions) -> FileTable:
     def parse(text: str) -> FileTable:
         told = options.delimiter or options.header is not None
         console = None if told else parse_console(text, options.decimal)
-        return console or parse_text(path, text, encoding, options)
+        return console or parse_text(path, _PERCENT.sub("", text), encoding, options)
 
     whole, _, rest = text.rpartition("\n")
     try:

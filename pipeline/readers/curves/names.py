@@ -9,7 +9,7 @@ ANY_LOSS = re.compile(r".*loss(?! ?(scal|weight|coef)).*")
 # These go from the surest sign of the training loss to the weakest.
 LIKELY = (
     TRAINING_LOSS,
-    re.compile(rf"{_TRAIN} (nll|ce|cross entropy|mse|cost|objective|bpb|bpc)"),
+    re.compile(rf"{_TRAIN} (nll|ce|cross entropy|mse|cost|objective|bpb|bpc)|total loss"),
     ANY_LOSS,
 )
 SPLIT = re.compile(rf"{_TRAIN}|val(id(ation)?)?|eval(uation)?|test|dev")
@@ -31,7 +31,7 @@ _DIAGNOSTIC = re.compile(r".*\b(norm|runtime|time|dt|per sec(ond)?|mfu|mem(ory)?
 _ACCURACY = re.compile(
     r".*\b(acc(uracy)?\d*|top ?\d|f1|auc|auroc|precision|recall|m?iou|map\d*)\b.*"
 )
-_ERROR = re.compile(r".*(loss|\berr(or)?|\b(nll|r?mse|mae|ppl|perplexity|wer|cer|gap)\b).*")
+_ERROR = re.compile(r".*(loss|\berr(or)?|\b(nll|r?mse|mae|ppl|perplexity|wer|cer|gap|cost)\b).*")
 
 
 def plain(name: str) -> str:

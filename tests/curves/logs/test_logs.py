@@ -40,6 +40,15 @@ def same(logged, steps=STEPS, losses=LOSSES):
         "[2025-03-01 10:00:00] {{'loss': {y}, 'grad_norm': 1.{i}, 'global_step': {k}}}",
         " 4%|#   | {k}/5000 [00:10<04:00, 9.5it/s, loss={y}]",
         "step: {k}\nloss: tensor({y})",
+        "step {k} | loss {y} | tok/s 12,3{i:02d}",
+        "step {k} loss {y}\nevaluating\nloss: {v}",
+        "step: {k}\nloss: {y}\nsaved with the best loss: {v}",
+        "step {k} loss {y} (train) loss {v} (val)",
+        "INFO - Iter(train) [{k:6}/5000]  eta: 1:02:03  loss: {y}",
+        "iter: {k}  total_loss: {y}  loss_box: {v}",
+        "{{'step': {k}, 'loss': np.float64({y})}}",
+        "Iteration #{k}: loss is {y}",
+        "Training loss at step {k}: {y}",
         "step:{k}/5000 train_loss:{y} train_time:{i}ms",
     ],
 )
@@ -47,6 +56,14 @@ def test_a_console_log_gives_its_named_numbers(read, row):
     logged = read(lines(row, "batch_size = 12\nloss = 0\nnumber of parameters: 124.4M"))
     assert same(logged)
     assert logged.planned == (5000 if "5000" in row else None)
+
+
+def test_a_console_log_may_count_in_thousands(read):
+    assert same(read(lines("step {k}k loss {y}", steps=[step / 1000 for step in STEPS])))
+
+
+def test_an_accuracy_may_have_a_percent_sign(read):
+    assert same(read(lines("{k},{y}%", "step,accuracy")))
 
 
 def test_keras_prints_an_epoch_and_then_its_last_word_on_it(read):
@@ -68,6 +85,8 @@ def test_words_in_a_table_do_not_make_it_a_console_log(read):
         (lines("{k},{y}", "step,loss"), "2100,3."),
         (lines("{y},{k}", "loss,step"), "3.0911,21"),
         (lines("iter {k}: loss {y}"), "iter 2100: loss 3"),
+        (lines("iter {k}: loss {y:.4e}, {i} ms"), "iter 2100: loss 3.09"),
+        (lines("{k},{y},3.0e-04", "step,loss,lr"), "2100,3.0911,3.0"),
     ],
 )
 def test_a_line_that_is_still_being_written_is_left_out(read, content, cut):
