@@ -95,6 +95,7 @@ class Blend:
     model: Model
     fits: _Fits
     slope_doubt: float  # This is the relative error of the slope ahead.
+    steepening: float  # The slope has lately grown by this much for each unit of log k.
     past: Curve  # These are the means of the whole curve's bins, less the model.
 
     @classmethod
@@ -103,8 +104,10 @@ class Blend:
         model = fits.law()
         misses = bins.log_values - bins.averaging @ model.log_value(bins.nodes)
         past = Curve(np.append(np.exp(bins.log_steps[:-1]), fits.last), np.append(misses[:-1], 0))
-        doubts = [_SLOPE_DOUBT] * len(_TRIALS) + _record(curve, fits)
-        return cls(model, fits, math.sqrt(np.mean(np.square(doubts))), past)
+        earlier = _earlier(curve)
+        doubts = [_SLOPE_DOUBT] * len(_TRIALS) + [_miss(early, fits) for early in earlier]
+        steepening = max((_steepening(early, fits) for early in earlier), default=0.0)
+        return cls(model, fits, math.sqrt(np.mean(np.square(doubts))), steepening, past)
 
     def at(self, steps: Floats) -> Band:
         """The law's forecast. Before the last step it is the smoothed curve itself."""
@@ -114,7 +117,9 @@ class Blend:
         slope_error = math.hypot(self.slope_doubt * fits.slope, fits.slope_error)
         variance = fits.moments(np.maximum(steps, fits.last))[1] + (slope_error * ahead) ** 2
         error = np.sqrt(variance + (_LEVEL_DOUBT * fits.scatter) ** 2)
-        return Band.from_logs(self.model.log_value(steps) + bends, error)
+        value, low, high = Band.from_logs(self.model.log_value(steps) + bends, error)
+        # Every fit's slope fades, but a run that is still gathering speed may go on doing so.
+        return Band(value, low * np.exp(-self.steepening * ahead**2), high)
 
     @property
     def falls(self) -> bool:
@@ -135,17 +140,26 @@ class Blend:
         return Estimate(value, min(float(low), value), max(float(high), value))
 
 
-def _record(curve: Curve, fits: _Fits) -> list[float]:
-    """By what share of the slope the same method, run earlier, missed the loss at the end."""
-    end, misses = np.array([fits.last]), []
-    for factor in _TRIALS:
-        count = int(np.searchsorted(curve.steps, fits.last / factor, side="right"))
-        if count >= FEWEST_POINTS:
-            early = _Fits.of(Curve(curve.steps[:count], curve.log_values[:count]))
-            miss = abs(float(early.moments(end)[0][0] - fits.moments(end)[0][0]))
-            slope = max(abs(early.slope), abs(fits.slope), early.slope_error)
-            misses.append(miss / (slope * math.log(fits.last / early.last)))
-    return misses
+def _earlier(curve: Curve) -> list[_Fits]:
+    """The same method, run on the curve as it was at earlier steps."""
+    counts = np.searchsorted(curve.steps, curve.steps[-1] / np.array(_TRIALS), side="right")
+    parts = (Curve(curve.steps[:count], curve.log_values[:count]) for count in counts)
+    return [_Fits.of(part) for part in parts if len(part.steps) >= FEWEST_POINTS]
+
+
+def _miss(early: _Fits, fits: _Fits) -> float:
+    """By what share of the slope the early fits missed the loss at the end."""
+    end = np.array([fits.last])
+    miss = abs(float(early.moments(end)[0][0] - fits.moments(end)[0][0]))
+    slope = max(abs(early.slope), abs(fits.slope), early.slope_error)
+    return miss / (slope * math.log(fits.last / early.last))
+
+
+def _steepening(early: _Fits, fits: _Fits) -> float:
+    """It is 0 if the noise can explain the change of slope."""
+    change = min(early.slope, 0) - fits.slope
+    sure = change > Z95 * math.hypot(early.slope_error, fits.slope_error)
+    return change / math.log(fits.last / early.last) if sure else 0.0
 
 
 def _shapes(log_ratios: Floats, fadings: Floats) -> Floats:

@@ -68,13 +68,21 @@ def test_a_curve_that_only_resembles_the_law_gets_a_wider_interval():
     assert fit.prediction_low < losses[-1] < fit.prediction_high
 
 
-@pytest.mark.parametrize(("change", "noise"), [(0.08, 0), (0.08, 1e-3), (-0.1, 1e-3)])
+@pytest.mark.parametrize(("change", "noise"), [(0.08, 1e-3), (-0.1, 0), (-0.1, 1e-3)])
 def test_an_exponent_that_drifts_stays_inside_the_interval(change, noise):
     steps = np.append(STEPS, 2e4)
     losses = 0.5 + 20 * steps**-0.35 * (1 + (steps / 600) ** 2) ** (change / 2)
     jitter = np.exp(noise * np.random.default_rng(0).normal(size=len(STEPS)))
     _, low, high = fit_curve(STEPS, losses[:-1] * jitter).at(2e4)
     assert 0.85 * losses[-1] < low < losses[-1] < high < 1.15 * losses[-1]
+
+
+def test_a_run_that_is_gathering_speed_may_fall_far():
+    epochs = np.arange(1.0, 201)
+    losses = 0.1 + 2.2 / (1 + (epochs / 50) ** 2)
+    fit = fit_curve(epochs, losses, stop=40)
+    _, low, high = fit.at(160)
+    assert low < losses[159] < high
 
 
 @pytest.mark.parametrize(("count", "verdict"), [(6, "unreliable"), (10, "reliable")])
