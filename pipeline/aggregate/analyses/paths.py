@@ -8,11 +8,11 @@ import numpy as np
 
 from pipeline.aggregate.groups import Results, Row, converged, labeller, law_of, some
 from pipeline.aggregate.tables import holds, keyed_table, ruling, with_lost
-from pipeline.aggregate.wording import agreement, listing, number, sentences
 from pipeline.charts import Chart, Findings, Panel, Series
 from pipeline.numerics import Floats, exp
 from pipeline.records import PointResult, Verdict, names
 from pipeline.theory.laws import DescentLaw
+from pipeline.wording import agreement, listing, number, sentences
 
 _EPSILON = 1e-6
 _DRAWN_STEPS = 400
@@ -115,7 +115,7 @@ def _row(result: PointResult, plane: _Plane) -> Row:
 def _panel(plane: _Plane, horizon: float, title: str) -> Panel:
     steep, flat = plane.errors(np.arange(min(horizon, _DRAWN_STEPS) + 1)).T
     angles = np.linspace(0, 2 * np.pi, 721)
-    axes = np.sqrt(plane.curvature @ plane.start**2 / plane.curvature)  # of the start's level set
+    axes = np.sqrt(plane.curvature @ plane.start**2 / plane.curvature)  # They span the level set.
     lines = [
         Series(
             size * axes[1] * np.cos(angles), size * axes[0] * np.sin(angles), "level set", "faint"
