@@ -53,7 +53,7 @@ def spikes(curve: Curve) -> NDArray[np.bool_]:
 
 def _before(values: Floats, count: int) -> Floats:
     """The median of this many values before each one."""
-    return np.roll(median_filter(values, count, mode="reflect", origin=count // 2), 1)
+    return np.asarray(np.roll(median_filter(values, count, mode="reflect", origin=count // 2), 1))
 
 
 def points_before_jump(curve: Curve, least: int) -> int | None:

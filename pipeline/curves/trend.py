@@ -50,7 +50,7 @@ class Trend:
         fall = np.maximum(1 - value / found.losses(last), 0)
         unseen = np.minimum(_UNSURE * fall, _HIDDEN * scatter)
         seen = _STRAY * found.chosen.stray * ahead
-        return np.hypot(Z95 * min(2 * scatter, _INEXACT), np.maximum(seen, unseen))
+        return np.asarray(np.hypot(Z95 * min(2 * scatter, _INEXACT), np.maximum(seen, unseen)))
 
     def losses(self, steps: Floats) -> Floats:
         smoothed = self.blend.at(steps).value
