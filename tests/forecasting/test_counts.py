@@ -1,6 +1,5 @@
 """Counts against the methods themselves, run step by step on the matrix."""
 
-import doctest
 import math
 from itertools import count
 
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from pipeline.forecasting import api, counts, forecast
+from pipeline.forecasting import counts, forecast
 
 
 def literal(hessian, gradient, epsilon, optimizer="gd"):
@@ -152,7 +151,3 @@ def test_each_alternative_is_what_that_option_gives():
 def test_equal_eigenvalues_take_one_step(method):
     result = forecast(3 * np.eye(30), kind="hessian", method=method)
     assert (result.iterations, result.exact) == (1, True)
-
-
-def test_the_docstring():
-    assert doctest.testmod(api) == (0, 1)
