@@ -126,14 +126,14 @@ def _advance(
 ) -> None:
     """Take one step for each batch. Row numbers are unsigned, which spares a check on each use."""
     dim, batch_size = len(theta), batches.shape[1]
-    slopes = np.empty(batch_size)
+    slopes, has_momentum = np.empty(batch_size), momenta.any()
     for index, step in enumerate(steps):
         for j in range(batch_size):
             row, prediction = np.uint64(batches[index, j]), 0.0
             for i in range(dim):
                 prediction += features[row, i] * theta[i]
             slopes[j] = losses.slope(loss, prediction, labels[row]) * (step / batch_size)
-        if momenta[index]:
+        if has_momentum:
             for i in range(dim):
                 weighted[i] += step * theta[i]
                 move = momenta[index] * velocity[i] - step * ridge * theta[i]
