@@ -5,6 +5,7 @@ flow dθ/dk = −γF′(θ). That equation is stiff, and a solver for such takes
 """
 
 import math
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from typing import TypeAlias
@@ -21,7 +22,7 @@ from pipeline.settings import MAX_HORIZON
 Path: TypeAlias = Iterator[tuple[float, Floats]]  # It gives some steps k, each with its θ_k.
 
 _DENSE_DIM, _DENSE_ENTRIES = 300, 3 * 10**7  # Up to these sizes the Hessian is formed.
-_MAX_GRADIENTS = 50_000
+_MAX_GRADIENTS, _MAX_STARTS = 50_000, 10
 _DAMPING = 2 / 13
 
 
@@ -95,18 +96,30 @@ def _implicit(
     tolerance = min(1e-4, 3e-3 * math.sqrt(epsilon))
     sizes = np.sqrt(np.repeat(problem.design.mean_squares(), problem.scores))
     reach = float(np.linalg.norm(sizes * theta)) / math.sqrt(problem.dim)
-    solver = LSODA(
-        lambda _, theta: -rate * problem.gradient(theta),
-        start,
-        theta,
-        1e3 * MAX_HORIZON,
-        first_step=1.0,
-        rtol=tolerance,
-        atol=tolerance * reach / np.where(sizes > 0, sizes, 1),
-        jac=lambda _, theta: -rate * problem.hessian(theta),
-    )
-    while solver.status == "running" and solver.nfev < _MAX_GRADIENTS and not solver.step():
-        yield solver.t, solver.y
+    # On columns of very different sizes the solver can give up, and a fresh one then goes on.
+    for _ in range(_MAX_STARTS):
+        solver = LSODA(
+            lambda _, theta: -rate * problem.gradient(theta),
+            0.0,
+            theta,
+            1e3 * MAX_HORIZON - start,
+            first_step=1.0,
+            rtol=tolerance,
+            atol=tolerance * reach / np.where(sizes > 0, sizes, 1),
+            jac=lambda _, theta: -rate * problem.hessian(theta),
+        )
+        origin = start
+        while solver.nfev < _MAX_GRADIENTS and _advanced(solver):
+            if origin + solver.t > start * (1 + 1e-6):  # A fresh solver begins with tiny steps.
+                start, theta = origin + solver.t, solver.y
+                yield start, theta
+        if solver.status != "failed":
+            return
+
+
+def _advanced(solver: LSODA) -> bool:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Its status says why.
+        return solver.status == "running" and not solver.step()
 
 
 def _explicit(

@@ -89,6 +89,18 @@ class _Goal:
                 return Run(self._count(curve), curve)
         return None
 
+    def first_step(self, path: flow.Path) -> int | None:
+        """A convex loss lies above its tangent, which rules out most steps at little cost."""
+        goal = self.least + self.epsilon * (self.initial - self.least)
+        intercept, slope = -math.inf, np.zeros(self.problem.dim)
+        for step, theta in path:
+            if intercept + slope @ theta <= goal:
+                if (value := self.problem.value(theta)) <= goal:
+                    return int(step)
+                slope = self.problem.gradient(theta)
+                intercept = value - float(slope @ theta)
+        return None
+
     def _count(self, curve: Curve) -> Count:
         if (last := curve.steps[-1]) == len(curve.steps):  # Every step was taken.
             return Count(int(last), int(last), int(last))
@@ -121,8 +133,8 @@ def _accelerated(goal: _Goal, rate: float, descent: Run, journal: Journal) -> li
     momentum = tuning.rounded_momentum(Nesterov().tuned_momentum(root))
     rate, tuned = tuning.rounded_down(rate), tuning.Tuned(1.0, momentum, Nesterov.lookahead)
     limit = int(np.clip(descent.count.value * _RUN_SHARE, 1000, _MAX_LITERAL_STEPS))
-    if run := goal.follow(flow.iterates(goal.problem, tuned.recurrence(rate, limit))):
-        return [Advice.of("nesterov", rate, momentum, run.count)]
+    if step := goal.first_step(flow.iterates(goal.problem, tuned.recurrence(rate, limit))):
+        return [Advice.of("nesterov", rate, momentum, Count(step, step, step))]
     journal.notes.append(
         f"did not rank nesterov: a constant momentum misses the goal in {limit:,} steps, and "
         f"{option('optimizer', 'nesterov')} tries a growing one"

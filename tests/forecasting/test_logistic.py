@@ -8,7 +8,7 @@ from sklearn import datasets
 from sklearn.linear_model import LogisticRegression
 
 from pipeline.errors import InputError
-from pipeline.forecasting import flow, forecast
+from pipeline.forecasting import flow, forecast, logistic
 
 
 def load(name):
@@ -87,11 +87,16 @@ def test_the_best_stop_on_held_out_rows():
     assert result.early_stop.loss == pytest.approx(min(losses), rel=0.01)
 
 
-def test_columns_of_very_different_sizes():
+def test_the_count_grows_as_the_square_of_one_large_column(monkeypatch):
+    """Rounding decides at which of these sizes the stiff solver gives up, so there are many."""
+    monkeypatch.setattr(logistic, "_MAX_LITERAL_STEPS", 1000)
     inputs, _, labels = load("iris")
     options = {"loss": "logistic", "scale": "none", "epsilon": 0.01}
-    first, second = (forecast(inputs * [size, 1, 1, 1], labels, **options) for size in (1e3, 1e5))
-    assert second.iterations == pytest.approx(1e4 * first.iterations, rel=0.01)
+    first, *others = (
+        forecast(inputs * [size, 1, 1, 1], labels, **options).iterations / size**2
+        for size in (1e3, *np.geomspace(1e5, 3e6, 15))
+    )
+    assert others == pytest.approx([first] * 15, rel=0.01)
 
 
 def test_without_the_option_classes_are_said_to_be_least_squares():
