@@ -1,11 +1,15 @@
+import copy
+import gc
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import hydra
 import pytest
 from filelock import FileLock
+from hydra.core.global_hydra import GlobalHydra
 from hypothesis import HealthCheck, settings
 
 import pipeline.app.tracking  # noqa: F401  (turns MLflow's telemetry off before any test loads it)
@@ -22,6 +26,31 @@ settings.register_profile(
 settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests themselves run in parallel
+
+
+def pytest_collection_finish():
+    """The libraries are loaded by now, and the collector need not walk their objects again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def composed_once():
+    """Hydra takes 0.15 s to compose a config, and most tests ask for the same few."""
+    compose, composed = hydra.compose, {}
+
+    def cached(name, overrides, **options):
+        sources = GlobalHydra.instance().config_loader().get_sources()
+        if any(source.provider == "command-line" for source in sources):  # A test may edit these.
+            return compose(name, overrides, **options)
+        if (key := tuple(overrides)) not in composed:
+            composed[key] = compose(name, overrides, **options)
+        return copy.deepcopy(composed[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hydra.compose", cached)
+        patch.setattr("pipeline.app.config.grid.compose", cached)
+        yield
 
 
 @pytest.fixture(scope="session")

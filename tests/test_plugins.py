@@ -116,7 +116,7 @@ def test_a_faulty_plug_in_is_refused_with_its_cause(objects, cause):
         pipeline.sweep("lambda_k=0", **objects)
 
 
-def test_the_page_runs_from_python_and_from_the_shell(cli, tmp_path, monkeypatch):
+def test_the_page_runs_from_python_and_from_the_shell(cli, store, tmp_path, monkeypatch):
     page = ROOT / "docs/plugins.md"
     module, script = blocks(page, "python")
     for block in (module, *blocks(page, "yaml")):

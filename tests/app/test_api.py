@@ -108,6 +108,7 @@ class Mine(PowerLaw):
 
 
 @pytest.mark.parametrize("home", [".", "conf"])
+@pytest.mark.usefixtures("blank_figures")
 def test_a_class_in_a_config_folder_is_computed_again_once_edited(home, command, store, tmp_path):
     (tmp_path / "conf/problem").mkdir(parents=True)
     (tmp_path / "conf/problem/mine.yaml").write_text("_target_: mine.Mine")
@@ -126,6 +127,7 @@ def test_a_class_in_a_config_folder_is_computed_again_once_edited(home, command,
     assert above_plain(pipeline.sweep(*typed, config_dir="conf")) == [2, 4]
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_stored_sweep_leaves_its_caller_as_it_was(command, store):
     scale = [10]
 

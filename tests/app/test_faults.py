@@ -27,6 +27,8 @@ from tests.support import (
     wait_until,
 )
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 GRID = ["alpha=2", "beta=1", "lambda_k=0,0.1,0.3,1,3,10", "checkpoints=60", NO_FIGURES]
 FAULTY = [
     "-m",

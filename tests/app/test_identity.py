@@ -138,6 +138,7 @@ class FromFile(PowerLaw):
 
 
 @pytest.mark.parametrize("stage", ["prepare", "build"])
+@pytest.mark.usefixtures("blank_figures")
 def test_a_file_saved_during_a_sweep_leaves_no_wrong_result(stage, command, store, monkeypatch):
     def points():
         grid = [*ONE, "lambda_k=0,1", NO_FIGURES, NO_WORKERS]

@@ -92,6 +92,7 @@ def test_a_sweep_from_start_to_a_moved_folder(cli, command, tmp_path, migrated_s
     assert not work.exists()
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_changed_config_reuses_nothing_and_divergence_is_a_result(command, store, tmp_path):
     def row(*arguments):
         assert command("output_dir=out", *arguments).returncode == 0
@@ -116,6 +117,7 @@ class Count(Callback):
 """
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_labels_and_end_of_run_callbacks(command, store, tmp_path):
     (tmp_path / "hooks.py").write_text(CALLBACK)
     typed = ["+tag=x", "+hydra.callbacks.count._target_=hooks.Count"]
@@ -126,6 +128,7 @@ def test_labels_and_end_of_run_callbacks(command, store, tmp_path):
     assert command(*typed).stdout.endswith("code: 0 True\n")
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_numbers_do_not_depend_on_the_launcher_or_its_workers(
     command, store, tmp_path, monkeypatch
 ):

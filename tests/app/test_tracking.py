@@ -18,6 +18,8 @@ from pipeline.app.tracking.store import open_client, tracking_errors
 from pipeline.errors import RunError
 from tests.support import NO_FIGURES, NO_WORKERS, free_port, query, read_points
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 GRID = ["-m", "alpha=2", "beta=1", "checkpoints=20", NO_FIGURES, NO_WORKERS]
 RUN_ID = "a" * 32
 

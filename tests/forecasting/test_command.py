@@ -64,6 +64,7 @@ def test_a_refusal_is_plain_and_writes_nothing(frame, tmp_path):
     assert [path.name for path in tmp_path.iterdir() if path.name != FILE] == []
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_the_text_says_how_sure_the_count_is(frame, tmp_path, capsys):
     main([FILE, "--features=rbf", "--method=lanczos", "--max-steps=9", "--no-mlflow"])
     expected = forecast(frame, features="rbf", method="lanczos", max_steps=9)

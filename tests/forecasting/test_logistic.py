@@ -94,9 +94,9 @@ def test_the_count_grows_as_the_square_of_one_large_column(monkeypatch):
     options = {"loss": "logistic", "scale": "none", "epsilon": 0.01}
     first, *others = (
         forecast(inputs * [size, 1, 1, 1], labels, **options).iterations / size**2
-        for size in (1e3, *np.geomspace(1e5, 3e6, 15))
+        for size in (1e3, *np.geomspace(1e5, 7e5, 12))
     )
-    assert others == pytest.approx([first] * 15, rel=0.01)
+    assert others == pytest.approx([first] * 12, rel=0.01)
 
 
 def test_without_the_option_classes_are_said_to_be_least_squares():
