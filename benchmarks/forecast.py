@@ -17,7 +17,7 @@ from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn import datasets
 
-from benchmarks.harness import Line, ratio, report
+from benchmarks.harness import Line, ratio, report, seconds
 from pipeline.forecasting import Forecast, forecast
 from pipeline.problems.user.journal import Journal
 from pipeline.problems.user.recipe import Recipe
@@ -74,11 +74,11 @@ def speed() -> Iterator[Line]:
     inputs, target = bundled("digits")
     ask = with_small_ridge(inputs, target, features="relu", width=DIGITS_WIDTH)
     problem = posed(inputs, target.astype(float), features="relu", width=DIGITS_WIDTH)
-    seconds = {}
+    times = {}
     for method in ("auto", "lanczos"):
         start = time.perf_counter()
         result = ask(method=method)
-        seconds[method] = time.perf_counter() - start
+        times[method] = time.perf_counter() - start
     features, theta, steps = problem.matrix, np.zeros(problem.dim), 0
     step, start = 1 / (result.top_eigenvalue + result.ridge), time.perf_counter()
     while steps < result.iterations and time.perf_counter() - start < 5:
@@ -86,21 +86,22 @@ def speed() -> Iterator[Line]:
         theta -= step * (gradient + result.ridge * theta)
         steps += 1
     descent = (time.perf_counter() - start) / steps * result.iterations
-    for method, taken in seconds.items():
+    for method, taken in times.items():
         measured = f"{descent / taken:,.0f}× ({taken:.2f} s against {descent:,.0f} s)"
         yield Line(f"speed-up on digits, {method}", measured, "≥ 100×", descent >= 100 * taken)
 
 
 def logistic() -> Iterator[Line]:
-    """Against gradient descent that is run until its loss meets the goal."""
-    forecast(*bundled("iris"), loss="logistic", ridge=1.0)  # This loads the libraries.
+    """Against gradient descent that is run until its loss meets the goal.
+
+    The times are the clock's: CPU time would count the BLAS threads that spin after earlier work.
+    """
     for name, ridge, epsilon in (("breast_cancer", 1e-5, 1e-3), ("wine", 1e-6, 5e-5)):
         inputs, labels = bundled(name)
-        start = time.process_time()
-        result = forecast(inputs, labels, loss="logistic", ridge=ridge, epsilon=epsilon)
-        forecasting, start = time.process_time() - start, time.process_time()
+        ask = partial(forecast, inputs, labels, loss="logistic", ridge=ridge, epsilon=epsilon)
+        result, forecasting, start = ask(), seconds(ask, 3), time.perf_counter()
         steps = descend((inputs - inputs.mean(axis=0)) / inputs.std(axis=0), labels, result)
-        running, error = time.process_time() - start, abs(result.iterations / steps - 1)
+        running, error = time.perf_counter() - start, abs(result.iterations / steps - 1)
         measured = f"{error:.3%} ({result.iterations:,} against {steps:,})"
         yield Line(f"logistic count on {name}", measured, "≤ 2%", error <= 0.02)
         yield ratio(f"logistic speed-up on {name}", running, forecasting, at_least=30)
