@@ -26,7 +26,6 @@ _FIRST_PHASE = 40.0  # From here on, a mode's local frequency gives its second s
 _ADIABATIC_PHASE = 3.0  # With this many radians in a panel, the coefficients change slowly.
 _DEAD = 1e-26
 _MAX_PIECES = 64
-_MIRROR = np.array([[1.0, 0.0], [2.0, -1.0]])
 
 
 class _Oscillator(NamedTuple):
@@ -50,17 +49,29 @@ def _oscillator(curvature: Floats, step: Floats, friction: Floats, lookahead: fl
 
 
 class _Modes:
-    """The live atoms. `state` is indexed by x or v, then by solution, then by atom."""
+    """The live atoms. `state` is indexed by x or v, then by solution, then by atom.
+
+    Near the heavy ball's limit of stability a mode changes sign at each step, and its x and v lose
+    their digits. Without the signs it is a slow mode, whose velocity is 2x − v, so the first
+    `mirrored` atoms are kept as such.
+    """
 
     def __init__(self, spectrum: Spectrum, recurrence: Recurrence, exact: bool) -> None:
         self.curvature, self.recurrence, self.exact = exp(spectrum.log_curvature), recurrence, exact
         self.alive, self.log_scale = np.arange(len(self.curvature)), 0.0
         self.state, self.phase = np.zeros((2, 2, len(self.alive))), np.zeros(len(self.alive))
+        step, momentum, lookahead = map(np.squeeze, recurrence.at(np.ones(1)))
+        limit, self.mirrored = 2 * (1 + momentum) / step, 0
+        if recurrence.is_constant and not lookahead:
+            self.mirrored = int(np.sum(self.curvature > limit / 2))
+            self.curvature[: self.mirrored] = limit - self.curvature[: self.mirrored]
 
     def take_over(self, stepper: Stepper) -> None:
         atoms, block = stepper.state, self.recurrence.at(np.array([max(stepper.done, 1.0)]))
         local = _oscillator(self.curvature, block.steps[0], 1 - block.momenta[0], block.lookahead)
         self.state[:, 0], self.state[:, 1] = (atoms.position, atoms.velocity), 0
+        x, v = self.state[:, 0, : self.mirrored] * (-1) ** int(stepper.done)
+        self.state[:, 0, : self.mirrored] = x, 2 * x - v
         self.log_scale, self.phase = atoms.log_scale, stepper.done * local.frequency
         self._pair(local, self.phase > _FIRST_PHASE)
 
@@ -107,7 +118,8 @@ class _Modes:
             matrices[..., averaged], log_factors[averaged] = found
         if not averaged.all():
             polynomials = panels.step[index, :terms].copy(), panels.friction[index, :terms].copy()
-            found = _transfer(curvature[~averaged], *polynomials, panels.lookahead, int(length))
+            transfer = doubling.transfer if self.mirrored else interpolation.transfer
+            found = transfer(curvature[~averaged], *polynomials, panels.lookahead, int(length))
             matrices[..., ~averaged], log_factors[~averaged] = found
         self.state = matrices[:, :1] * self.state[0] + matrices[:, 1:] * self.state[1]
         unpaired = self.phase <= _FIRST_PHASE
@@ -140,7 +152,8 @@ class _Modes:
         self.state *= exp(np.minimum(log_factors - log_top, 300))
         self.log_scale += log_top
         # A slower mode may yet take over, and one that overshoots may grow again.
-        kept = log_sizes - 2 * log_top > np.where(rate > 1, -460, math.log(_DEAD))
+        overshoots = (rate > 1) | (self.alive < self.mirrored)
+        kept = log_sizes - 2 * log_top > np.where(overshoots, -460, math.log(_DEAD))
         kept[largest:] = True
         if not kept.all():
             self.alive, self.phase = self.alive[kept], self.phase[kept]
@@ -190,8 +203,9 @@ def residuals(spectrum: Spectrum, recurrence: Recurrence, steps: Floats) -> Floa
     """
     table = np.zeros((len(steps), len(spectrum.log_rank)))
     walk = _walk(spectrum, recurrence, steps, recurrence.has_constant_step)
-    for row, modes in zip(table, walk, strict=True):
+    for row, step, modes in zip(table, steps, walk, strict=True):
         row[modes.alive] = modes.state[0, 0] * exp(modes.log_scale)
+        row[: modes.mirrored] *= (-1) ** int(step)
     return over_first(table)
 
 
@@ -218,21 +232,6 @@ def _ends(panels: Panels, index: int) -> tuple[Floats, Floats]:
     """The step and the friction at the two ends of a panel."""
     powers = np.array([[-1.0], [1.0]]) ** np.arange(TERMS)
     return powers @ panels.step[index], powers @ panels.friction[index]
-
-
-def _transfer(
-    curvature: Floats, step: Floats, friction: Floats, lookahead: float, length: int
-) -> tuple[Floats, Floats]:
-    """The panel's matrices, and the logarithms of factors taken out of them."""
-    if len(step) == 1 and not lookahead and (far := int(np.sum(step * curvature > 2 - friction))):
-        # Near the limit of stability a mode changes sign at each step, and powers of its matrix
-        # lose their digits. Without the signs it is a slow mode, whose velocity is 2x − v.
-        mirrored = np.append(2 * (2 - friction) / step - curvature[:far], curvature[far:])
-        matrices, logs = doubling.transfer(mirrored, step, friction, lookahead, length)
-        matrices[..., :far] = np.einsum("ij,jka,kl->ila", _MIRROR, matrices[..., :far], _MIRROR)
-        matrices[..., :far] *= (-1) ** length
-        return matrices, logs
-    return interpolation.transfer(curvature, step, friction, lookahead, length)
 
 
 def _adiabatic(

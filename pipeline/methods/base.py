@@ -151,7 +151,8 @@ class LinearMethod(Method):
         def searched(_: Constants, steps: Floats) -> Floats:
             return spectrum.log_squared_radius + log_worst_gap(spectrum, recurrence, steps)
 
-        return [replace(bounds.worst_quadratic, log_formula=searched)]
+        # One mode can reach this bound, and under critical damping its rounding is magnified.
+        return [replace(bounds.worst_quadratic, log_formula=searched, error=1e-5)]
 
     def run(self, instance: Instance, step: float, steps: Floats, seed: int) -> Trajectory:
         recurrence = self.recurrence(int(steps[-1]), step, instance)

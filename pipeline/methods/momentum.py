@@ -112,7 +112,7 @@ class HeavyBall(_Momentum):
         return ((1 - root) / (1 + root)) ** 2
 
     def unit_step(self, instance: Instance, horizon: int) -> float:
-        if not self._is_tuned:
+        if not self._is_tuned or _root(instance) == 1:  # At μ = h₁ it is gradient descent.
             return super().unit_step(instance, horizon)
         # The tuning damps the top mode critically, and rounding must not push it past that.
         return 4 * (1 - 2e-15) / (1 + _root(instance)) ** 2 / instance.smoothness

@@ -82,7 +82,7 @@ def check_bound(bound: Bound, constants: Constants, run: Trajectory, record: Rec
         record.add({names.slack(key): _final_log_slack(log_measured, log_bound, accuracy) / LOG_10})
         if on_gap:
             record.curves[key] = Curve(run.steps[1:], log_bound)
-        index = first_violation(log_measured, log_bound, accuracy)
+        index = first_violation(log_measured, log_bound, accuracy, bound.error)
         record.note(key, Verdict.HOLDS if index is None else Verdict.BROKEN)
         if index is not None:
             step = run.steps[1 + index]

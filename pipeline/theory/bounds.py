@@ -45,6 +45,7 @@ class Bound:
     log_formula: Formula
     measured: str = names.GAP  # This is the curve that it bounds.
     tex: str = ""  # This is the whole inequality, for a page to set.
+    error: float = 0.0  # If a bound is found numerically, its logarithm may be off by this share.
 
     @property
     def label(self) -> str:
@@ -301,8 +302,11 @@ def inverse_sqrt(c: Constants, k: Floats) -> Floats:
     return log((math.exp(c.problem.log_squared_radius) / c.step + noise) / (2 * np.sqrt(k)))
 
 
-def first_violation(log_measured: Floats, log_bound: Floats, accuracy: float) -> int | None:
+def first_violation(
+    log_measured: Floats, log_bound: Floats, accuracy: float, error: float
+) -> int | None:
     """The first index at which a curve is above a bound by more than rounding."""
-    rounding = 1e-9 + 1e-12 * np.abs(np.where(np.isfinite(log_bound), log_bound, 0))
+    size = np.abs(np.where(np.isfinite(log_bound), log_bound, 0))
+    rounding = 1e-9 + 1e-12 * size + error * (1 + size)
     broken = log_measured > np.logaddexp(log_bound + rounding, log(4 * accuracy))
     return int(broken.argmax()) if broken.any() else None

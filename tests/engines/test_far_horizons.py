@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import mpmath
 import numpy as np
 import pytest
 
@@ -62,6 +63,39 @@ def test_panels_follow_every_oscillation_that_the_atoms_resolve(optimizer, keys)
     far, literal = transfer.run(*arguments), stepping.run(*arguments)
     np.testing.assert_allclose(far.log_gap, literal.log_gap, atol=1e-8, rtol=0)
     assert not far.metrics
+
+
+@pytest.mark.parametrize("lambda_k", [0.01, 30])
+def test_the_critically_damped_top_mode_keeps_its_digits(lambda_k):
+    """The reference raises the step's matrix to its power with 50 digits."""
+    keys = {"optimizer_momentum": "strongly_convex", "lambda_k": lambda_k, "horizon": 1e12}
+    spectrum, recurrence, _ = prepared_run("heavy_ball", **keys, beta=2)
+    steps = np.append(0, np.geomspace(1001, 10**8 + 1, 30).round())
+    found = transfer.residuals(spectrum, recurrence, steps)[:, 0]
+    step, momentum = (float(part[0]) for part in recurrence.at(np.ones(1))[:2])
+    # The mode is defined by its distance from the limit of stability, which is a few roundings.
+    distance = 2 * (1 + momentum) / step - np.exp(spectrum.log_curvature[0])
+    with mpmath.workdps(50):
+        rate = 2 * (1 + mpmath.mpf(momentum)) - mpmath.mpf(step) * distance
+        matrix = mpmath.matrix([[1 - rate, momentum], [-rate, momentum]])
+        expected = [float((matrix ** int(k))[0, 0]) for k in steps]
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("optimizer", ["nesterov", "heavy_ball"])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"beta": 2, "lambda_k": 0.01, "horizon": 1e12},
+        {"beta": 60, "lambda_k": 1000, "horizon": 1e9},
+        {"alpha": 1.5, "dim": 50, "lambda_k": 1000, "horizon": 1e12},
+        {"dim": 1},
+    ],
+    ids=str,
+)
+def test_tuned_momentum_breaks_no_bound(optimizer, keys):
+    result = run("power_law", optimizer, optimizer_momentum="strongly_convex", **keys)
+    assert (result.status, result.notes["bounds/worst_quadratic"]) == ("ok", "holds")
 
 
 @pytest.mark.parametrize("optimizer", ["nesterov", "heavy_ball"])
