@@ -34,7 +34,7 @@ def report(lines: Iterable[Line]) -> int:
     missed = False
     for line in lines:
         print(
-            f"{line.what:48}{line.measured:38}{line.target:12}{'met' if line.met else 'MISSED'}",
+            f"{line.what:52}{line.measured:38}{line.target:12}{'met' if line.met else 'MISSED'}",
             flush=True,
         )
         missed |= not line.met

@@ -11,14 +11,22 @@ from pipeline.numerics import checkpoints
 from pipeline.records import Spectrum
 
 OPTIMIZERS = ("gd", "averaged_gd", "nesterov", "heavy_ball", "sgd")
+# Tuned momentum needs a ridge, so its grid has a weak one in place of none.
+RIDGES = "lambda_k=0.0003,0.001,0.003,0.01,0.03,0.1,0.3,1,3,10,30"
+VARIANTS = {
+    "tail average": ("optimizer=averaged_gd", "optimizer.tail=0.5"),
+    "tuned heavy ball": ("optimizer=heavy_ball", "optimizer.momentum=strongly_convex", RIDGES),
+    "sgd with momentum": ("optimizer=sgd", "optimizer.momentum=0.5", "step_size=0.1"),
+    "nesterov under cosine": ("optimizer=nesterov", "optimizer.schedule=cosine"),
+}
 STEPPED = 10**7
 
 
 def sweeps() -> Iterator[Line]:
     default = sweep_cost().seconds
-    for name in OPTIMIZERS:
-        far = sweep_cost(f"optimizer={name}", "horizon=1e12").seconds
-        yield ratio(f"{name} at 10¹² against the default sweep", far, default, at_most=3)
+    for name, typed in ({name: (f"optimizer={name}",) for name in OPTIMIZERS} | VARIANTS).items():
+        far = sweep_cost(*typed, "horizon=1e12").seconds
+        yield ratio(f"{name} at 10¹² against the default", far, default, at_most=3)
 
 
 def against_stepping(name: str) -> Iterator[Line]:
