@@ -60,9 +60,9 @@ class _Modes:
         self.curvature, self.recurrence, self.exact = exp(spectrum.log_curvature), recurrence, exact
         self.alive, self.log_scale = np.arange(len(self.curvature)), 0.0
         self.state, self.phase = np.zeros((2, 2, len(self.alive))), np.zeros(len(self.alive))
-        step, momentum, lookahead = map(np.squeeze, recurrence.at(np.ones(1)))
-        limit, self.mirrored = 2 * (1 + momentum) / step, 0
-        if recurrence.is_constant and not lookahead:
+        first, self.mirrored = recurrence.at(np.ones(1)), 0
+        if recurrence.is_constant and not first.lookahead and first.steps[0] > 0:
+            limit = 2 * (1 + first.momenta[0]) / first.steps[0]
             self.mirrored = int(np.sum(self.curvature > limit / 2))
             self.curvature[: self.mirrored] = limit - self.curvature[: self.mirrored]
 
